@@ -270,6 +270,10 @@ struct Expr {
 struct NamedTable {
   TableName name;
   std::string alias;
+  // [TEMPORARY] PARTITION (names) and TABLET (ids). Each is empty if it was not given.
+  std::vector<std::string> partitions;
+  bool partitions_are_temporary = false;
+  std::vector<uint64_t> tablets;
 };
 
 struct DerivedTable {

@@ -28,9 +28,15 @@
 #include <duckdb/main/prepared_statement_data.hpp>
 #include <duckdb/main/query_profiler.hpp>
 #include <duckdb/optimizer/column_lifetime_analyzer.hpp>
+#include <duckdb/optimizer/common_aggregate_optimizer.hpp>
+#include <duckdb/optimizer/cse_optimizer.hpp>
+#include <duckdb/optimizer/expression_heuristics.hpp>
+#include <duckdb/optimizer/filter_pushdown.hpp>
 #include <duckdb/optimizer/join_filter_pushdown_optimizer.hpp>
 #include <duckdb/optimizer/late_materialization.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
+#include <duckdb/optimizer/regex_range_filter.hpp>
+#include <duckdb/optimizer/remove_unused_columns.hpp>
 #include <duckdb/optimizer/rule/predicate_factoring.hpp>
 #include <duckdb/parallel/task_scheduler.hpp>
 #include <duckdb/parser/expression/case_expression.hpp>
