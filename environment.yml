@@ -19,7 +19,7 @@ dependencies:
   - libsqlite=3.54.1
   - openssl=3.6.5
   - zstd=1.5.7
-  - lz4-c=1.10.0
+  - croaring=4.7.0
   - xxhash=0.8.3
   - fast_float=8.1.0
   - mimalloc=3.2.7

@@ -1,5 +1,5 @@
 # Everything here comes from environment.yml, and GoogleTest from tests/environment.yml.
-foreach(package absl CLI11 FastFloat fmt hwy mimalloc protobuf simdjson spdlog zstd)
+foreach(package absl CLI11 FastFloat fmt hwy mimalloc protobuf roaring simdjson spdlog zstd)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(Boost CONFIG REQUIRED COMPONENTS json url)

@@ -1,5 +1,5 @@
 thetis_library(catalog
-  PUBLIC thetis_variant
+  PUBLIC thetis_segment
   PRIVATE absl::flat_hash_set absl::node_hash_map absl::strings external::sqlite3 protobuf::libprotobuf-lite)
 
 # As a system folder, the generated code is exempt from warnings.

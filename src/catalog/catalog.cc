@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <mutex>
-#include <ranges>
 #include <utility>
 
 #include "catalog/committer.h"
@@ -43,20 +42,6 @@ struct Catalog::Parts {
         next_id(committer.state()->id_limit()),
         id_limit(next_id) {}
 
-  // Commits the record that `describe` fills in, which hands over the files of `segments`.
-  void CommitWithFiles(auto&& segments, const auto& describe) {
-    try {
-      records::Record record;
-      describe(record);
-      committer.Commit(record);
-    } catch (const UnknownOutcomeError&) {
-      throw;
-    } catch (...) {
-      for (const Segment& segment : segments) DeleteSegmentFile(segment, *files);
-      throw;
-    }
-  }
-
   const std::shared_ptr<FileStore> files;
   LabelRegistry labels;
   Committer committer;
@@ -84,44 +69,32 @@ uint64_t Catalog::NewId() {
   const std::scoped_lock lock(parts_->id_mutex);
   if (parts_->next_id == parts_->id_limit) {
     records::Record record;
-    record.mutable_lease_ids()->set_limit(parts_->id_limit + kIdsPerLease);
+    record.add_edits()->mutable_lease_ids()->set_limit(parts_->id_limit + kIdsPerLease);
     parts_->committer.Commit(record);
     parts_->id_limit += kIdsPerLease;
   }
   return parts_->next_id++;
 }
 
-void Catalog::CreateDatabase(const std::string& name) {
-  records::Record record;
-  record.mutable_create_database()->set_id(NewId());
-  record.mutable_create_database()->set_name(name);
-  parts_->committer.Commit(record);
+Table Catalog::NewTable(const std::string& name, TableSchema schema) {
+  Table table{.id = NewId(), .name = name};
+  if (schema.partitioning.kind == Partitioning::Kind::kNone) {
+    table.partitions.push_back(NewPartition(name, {}, schema.bucket_count));
+  }
+  table.SetSchema(std::move(schema));
+  return table;
 }
 
-void Catalog::DropDatabase(const std::string& name) {
-  records::Record record;
-  record.mutable_drop_database()->set_name(name);
-  parts_->committer.Commit(record);
-}
-
-void Catalog::CreateTable(const std::string& database, const std::string& name,
-                          TableSchema schema) {
-  Table table{
-      .id = NewId(), .name = name, .schema = std::make_shared<TableSchema>(std::move(schema))};
-  Partition& partition = table.partitions.emplace_back(NewId(), name);
-  for (uint32_t bucket = 0; bucket < table.schema->bucket_count; ++bucket) {
+PartitionPtr Catalog::NewPartition(std::string name, PartitionBounds bounds,
+                                   uint32_t bucket_count) {
+  Partition partition{.id = NewId(),
+                      .name = std::move(name),
+                      .bounds = std::make_shared<PartitionBounds>(std::move(bounds)),
+                      .version_unix_seconds = parts_->labels.Now().time_since_epoch().count()};
+  for (uint32_t bucket = 0; bucket < bucket_count; ++bucket) {
     partition.tablets.push_back(std::make_shared<Tablet>(NewId()));
   }
-  records::Record record;
-  Encode(database, table, *record.mutable_create_table());
-  parts_->committer.Commit(record);
-}
-
-void Catalog::DropTable(const std::string& database, const std::string& name) {
-  records::Record record;
-  record.mutable_drop_table()->set_database(database);
-  record.mutable_drop_table()->set_name(name);
-  parts_->committer.Commit(record);
+  return std::make_shared<Partition>(std::move(partition));
 }
 
 std::unique_ptr<Transaction> Catalog::Begin(const std::string& database, std::string label) {
@@ -137,33 +110,44 @@ std::unique_ptr<Transaction> Catalog::Begin(const std::string& database, std::st
   return transaction;
 }
 
-void Catalog::Commit(Transaction& transaction, uint64_t table_id,
-                     std::vector<NewSegment> segments) {
-  const auto files = segments | std::views::transform(&NewSegment::segment);
-  parts_->CommitWithFiles(files, [&](records::Record& record) {
-    records::AddSegments& change = *record.mutable_add_segments();
-    change.set_table_id(table_id);
-    for (const NewSegment& added : segments) EncodeInto(change, added.tablet_id, added.segment);
-    if (transaction.labels_ == nullptr) return;
-    Encode({.database_id = transaction.database_id_,
-            .name = transaction.label_,
-            .transaction_id = transaction.id_,
-            .commit_time = parts_->labels.Now()},
-           *record.add_labels());
-  });
+void Catalog::Commit(CatalogChange change, std::span<const Transaction* const> transactions) {
+  const std::chrono::sys_seconds now = parts_->labels.Now();
+  change.record_->set_unix_seconds(now.time_since_epoch().count());
+  for (const Transaction* transaction : transactions) {
+    if (transaction->labels_ == nullptr) continue;
+    Encode({.database_id = transaction->database_id_,
+            .name = transaction->label_,
+            .transaction_id = transaction->id_,
+            .commit_time = now},
+           *change.record_->add_labels());
+  }
+  if (change.empty() && change.record_->labels().empty()) return;
+  parts_->committer.Commit(*change.record_, change.segments_);
 }
 
-void Catalog::ReplaceSegments(uint64_t table_id, uint64_t tablet_id,
-                              std::span<const uint64_t> replaced,
-                              std::vector<Segment> replacements) {
-  parts_->CommitWithFiles(replacements, [&](records::Record& record) {
-    records::ReplaceSegments& change = *record.mutable_replace_segments();
-    change.set_table_id(table_id);
-    for (const uint64_t id : replaced) change.add_replaced_ids(id);
-    records::TabletSegments& added = *change.mutable_replacements();
-    added.set_tablet_id(tablet_id);
-    for (const Segment& segment : replacements) Encode(segment, *added.add_segments());
-  });
+void Catalog::CreateDatabase(const std::string& name) {
+  CatalogChange change;
+  change.CreateDatabase(NewId(), name);
+  Commit(std::move(change));
+}
+
+void Catalog::DropDatabase(const std::string& name) {
+  CatalogChange change;
+  change.DropDatabase(name);
+  Commit(std::move(change));
+}
+
+void Catalog::CreateTable(const std::string& database, const std::string& name,
+                          TableSchema schema) {
+  CatalogChange change;
+  change.CreateTable(database, NewTable(name, std::move(schema)));
+  Commit(std::move(change));
+}
+
+void Catalog::DropTable(const std::string& database, const std::string& name) {
+  CatalogChange change;
+  change.DropTable(database, name);
+  Commit(std::move(change));
 }
 
 uint64_t Catalog::inline_bytes() const { return parts_->committer.state()->inline_bytes(); }

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/file_store.h"
+#include "catalog/catalog_change.h"
 #include "catalog/snapshot.h"
 
 namespace thetis {
@@ -53,15 +54,10 @@ class Transaction {
   LabelRegistry* labels_ = nullptr;
 };
 
-struct NewSegment {
-  uint64_t tablet_id = 0;
-  Segment segment;
-};
-
 struct CatalogOptions {
   // A checkpoint is due once the records after the last one outweigh both it and this.
   uint64_t min_checkpoint_interval_bytes = uint64_t{4} << 20;
-  // Tells the age of labels.
+  // Tells the time of commits, and so the age of labels.
   std::function<std::chrono::system_clock::time_point()> clock = std::chrono::system_clock::now;
 };
 
@@ -72,9 +68,8 @@ struct CatalogOptions {
 // only reopening the log tells whether that change was made, so until then its files are kept and
 // every other change is refused.
 //
-// A segment's file must be synced before it is handed over. From that call on it belongs to the
-// catalog, which deletes it if the change is refused, or once it has been dropped or replaced and
-// no SegmentPtr to it remains.
+// A new segment's file must be synced before its change is committed. A file that the catalog does
+// not have, yet or any longer, is deleted when no SegmentPtr to it remains (segment_files.h).
 class Catalog {
  public:
   // Replays the log, then deletes the segment files that it does not name. Fails with
@@ -88,21 +83,23 @@ class Catalog {
   // A number that nothing stored has or, even after a crash, will have.
   uint64_t NewId();
 
-  // These fail with kDatabaseExists, kTableExists, kUnknownDatabase or kUnknownTable.
+  // These make empty things with new ids, for a CatalogChange to add. A table that is not
+  // partitioned comes with its one partition.
+  Table NewTable(const std::string& name, TableSchema schema);
+  PartitionPtr NewPartition(std::string name, PartitionBounds bounds, uint32_t bucket_count);
+
+  // Claims `label` in the database, or makes one up if it is empty. Throws LabelExistsError.
+  std::unique_ptr<Transaction> Begin(const std::string& database, std::string label);
+
+  // Makes the change, and keeps the labels of `transactions`. Fails with kDatabaseExists,
+  // kTableExists, kUnknownDatabase, kUnknownTable or kConflict if it does not fit.
+  void Commit(CatalogChange change, std::span<const Transaction* const> transactions = {});
+
+  // Each commits a change of one edit.
   void CreateDatabase(const std::string& name);
   void DropDatabase(const std::string& name);
   void CreateTable(const std::string& database, const std::string& name, TableSchema schema);
   void DropTable(const std::string& database, const std::string& name);
-
-  // Claims `label` in the database, or makes one up if it is empty. Throws LabelExistsError.
-  std::unique_ptr<Transaction> Begin(const std::string& database, std::string label);
-  // Adds the segments and keeps the label. Fails with kUnknownTable if the table was dropped.
-  void Commit(Transaction& transaction, uint64_t table_id, std::vector<NewSegment> segments);
-
-  // Puts `replacements` where the first of `replaced` stood. Fails with kConflict if the tablet no
-  // longer has every one of them.
-  void ReplaceSegments(uint64_t table_id, uint64_t tablet_id, std::span<const uint64_t> replaced,
-                       std::vector<Segment> replacements);
 
   // The bytes that all inline segments hold.
   uint64_t inline_bytes() const;

@@ -3,200 +3,267 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "base/error.h"
 #include "catalog/record_codec.h"
-#include "catalog/segment_files.h"
 
 namespace thetis {
 namespace {
 
-using records::Record;
-
-// A checkpoint starts a new record once a table's segments fill this much.
-constexpr size_t kCheckpointRecordBytes = size_t{256} << 10;
+using records::Edit;
 
 size_t InlineBytes(const Segment& segment) {
   return segment.inline_bytes ? segment.inline_bytes->size() : 0;
 }
 
-// Finds the tablets of a table that is being changed.
-class TabletEditor {
- public:
-  explicit TabletEditor(Table& table) {
-    for (Partition& partition : table.partitions) {
-      for (auto& tablet : partition.tablets) slots_.emplace(tablet->id, &tablet);
-    }
-  }
-
-  // Puts a copy of the tablet in the table and returns its segments for changing.
-  std::vector<SegmentPtr>& EditSegments(uint64_t tablet_id) {
-    const auto slot = slots_.find(tablet_id);
-    if (slot == slots_.end()) Fail(ErrorCode::kConflict, "The table has no tablet {}.", tablet_id);
-    const auto copy = std::make_shared<Tablet>(**slot->second);
-    *slot->second = copy;
-    return copy->segments;
-  }
-
- private:
-  absl::flat_hash_map<uint64_t, std::shared_ptr<const Tablet>*> slots_;
+// Where a partition is in a table.
+struct PartitionSlot {
+  std::vector<PartitionPtr>& list;
+  std::vector<PartitionPtr>::iterator position;
 };
 
-void DescribeSegments(const Table& table, const CatalogState::RecordSink& sink) {
-  Record record;
-  size_t bytes = 0;
-  const auto flush = [&] {
-    sink(record);
-    record.Clear();
-    bytes = 0;
-  };
-  table.ForEachSegment([&](const Tablet& tablet, const SegmentPtr& segment) {
-    records::AddSegments& change = *record.mutable_add_segments();
-    change.set_table_id(table.id);
-    bytes += EncodeInto(change, tablet.id, *segment).ByteSizeLong();
-    if (bytes >= kCheckpointRecordBytes) flush();
-  });
-  if (bytes > 0) flush();
+PartitionSlot FindSlot(Table& table, uint64_t partition_id) {
+  for (auto* list : {&table.partitions, &table.temporary_partitions}) {
+    const auto found = std::ranges::find_last(*list, partition_id, &Partition::id);
+    if (!found.empty()) return {.list = *list, .position = found.begin()};
+  }
+  Fail(ErrorCode::kConflict, "A partition of table '{}' was dropped meanwhile.", table.name);
+}
+
+PartitionPtr TakePartition(Table& table, uint64_t partition_id) {
+  const PartitionSlot slot = FindSlot(table, partition_id);
+  PartitionPtr partition = std::move(*slot.position);
+  slot.list.erase(slot.position);
+  return partition;
+}
+
+void PutPartition(Table& table, PartitionPtr partition, bool is_temporary) {
+  InsertInOrder(std::move(partition), is_temporary ? table.temporary_partitions : table.partitions);
 }
 
 }  // namespace
 
-std::vector<SegmentPtr> CatalogState::Apply(const Record& record) {
-  Removed removed;
-  switch (record.change_case()) {
-    case Record::kLeaseIds:
-      id_limit_ = record.lease_ids().limit();
-      break;
-    case Record::kCreateDatabase:
-      CreateDatabase(record.create_database());
-      break;
-    case Record::kDropDatabase:
-      DropDatabase(record.drop_database(), removed);
-      break;
-    case Record::kCreateTable:
-      CreateTable(record.create_table());
-      break;
-    case Record::kDropTable:
-      DropTable(record.drop_table(), removed);
-      break;
-    case Record::kAddSegments:
-      AddSegments(record.add_segments());
-      break;
-    case Record::kReplaceSegments:
-      ReplaceSegments(record.replace_segments(), removed);
-      break;
-    case Record::CHANGE_NOT_SET:
-      break;
+// Makes the edits of one record.
+class CatalogState::Editor {
+ public:
+  Editor(CatalogState& state, const SegmentsById& known)
+      : state_(state), snapshot_(state.snapshot_), known_(known) {}
+
+  void Apply(const Edit& edit) {
+    switch (edit.change_case()) {
+      case Edit::kLeaseIds:
+        state_.id_limit_ = edit.lease_ids().limit();
+        break;
+      case Edit::kCreateDatabase:
+        CreateDatabase(edit.create_database());
+        break;
+      case Edit::kDropDatabase:
+        DropDatabase(edit.drop_database());
+        break;
+      case Edit::kCreateTable:
+        CreateTable(edit.create_table());
+        break;
+      case Edit::kDropTable:
+        Remove(*TakeTable(edit.drop_table().database(), edit.drop_table().name()));
+        break;
+      case Edit::kRenameTable:
+        RenameTable(edit.rename_table());
+        break;
+      case Edit::kSetSchema:
+        EditTable(edit.set_schema().table_id()).SetSchema(Decode(edit.set_schema().schema()));
+        break;
+      case Edit::kLeaseAutoIncrement:
+        EditTable(edit.lease_auto_increment().table_id()).auto_increment_limit =
+            edit.lease_auto_increment().limit();
+        break;
+      case Edit::kAddPartition:
+        AddPartition(edit.add_partition());
+        break;
+      case Edit::kDropPartition:
+        DropPartition(edit.drop_partition());
+        break;
+      case Edit::kMovePartition:
+        MovePartition(edit.move_partition());
+        break;
+      case Edit::kEditPartition:
+        EditPartition(edit.edit_partition());
+        break;
+      case Edit::CHANGE_NOT_SET:
+        Fail(ErrorCode::kCorruption, "It holds an edit of an unknown kind.");
+    }
   }
-  for (const SegmentPtr& segment : removed) inline_bytes_ -= InlineBytes(*segment);
-  return removed;
+
+  std::vector<SegmentPtr> TakeRemoved() { return std::move(removed_); }
+
+ private:
+  void CreateDatabase(const records::CreateDatabase& edit) {
+    if (snapshot_.databases.contains(edit.name())) {
+      Fail(ErrorCode::kDatabaseExists, "Database '{}' already exists.", edit.name());
+    }
+    snapshot_.databases.insert_or_assign(edit.name(),
+                                         std::make_shared<Database>(edit.id(), edit.name()));
+  }
+
+  void DropDatabase(const records::DropDatabase& edit) {
+    for (const auto& [name, table] : snapshot_.GetDatabase(edit.name()).tables) {
+      Remove(*table);
+      snapshot_.table_names.erase(table->id);
+    }
+    snapshot_.databases.erase(edit.name());
+    edited_.clear();
+  }
+
+  void CreateTable(const records::CreateTable& edit) {
+    const auto table = std::make_shared<Table>(Decode(edit.table(), known_));
+    PutTable(edit.database(), table);
+    Add(*table);
+  }
+
+  void RenameTable(const records::RenameTable& edit) {
+    const auto table = std::make_shared<Table>(*snapshot_.GetTable(edit.table_id()));
+    const std::string database = snapshot_.table_names.find(table->id)->second.database;
+    TakeTable(database, std::exchange(table->name, edit.name()));
+    PutTable(database, table);
+  }
+
+  void AddPartition(const records::AddPartition& edit) {
+    PartitionPtr partition = Decode(edit.partition(), known_);
+    Add(*partition);
+    PutPartition(EditTable(edit.table_id()), std::move(partition), edit.is_temporary());
+  }
+
+  void DropPartition(const records::DropPartition& edit) {
+    Remove(*TakePartition(EditTable(edit.table_id()), edit.partition_id()));
+  }
+
+  void MovePartition(const records::MovePartition& edit) {
+    Table& table = EditTable(edit.table_id());
+    const auto moved = std::make_shared<Partition>(*TakePartition(table, edit.partition_id()));
+    moved->name = edit.name();
+    PutPartition(table, moved, edit.is_temporary());
+  }
+
+  void EditPartition(const records::EditPartition& edit) {
+    PartitionPtr& slot = *FindSlot(EditTable(edit.table_id()), edit.partition_id()).position;
+    const auto partition = std::make_shared<Partition>(*slot);
+    partition->version = edit.version();
+    partition->version_unix_seconds = edit.version_unix_seconds();
+    for (const records::TabletEdit& tablet_edit : edit.tablets()) {
+      TabletPtr& tablet = partition->tablets.at(tablet_edit.bucket());
+      tablet = std::make_shared<Tablet>(EditTablet(*tablet, tablet_edit));
+    }
+    slot = partition;
+  }
+
+  Tablet EditTablet(const Tablet& before, const records::TabletEdit& edit) {
+    absl::flat_hash_set<uint64_t> removed(edit.removed_ids().begin(), edit.removed_ids().end());
+    Tablet tablet{.id = before.id};
+    tablet.segments.reserve(before.segments.size() + edit.additions().size());
+    // Deletions are in the order of their segments.
+    auto deletion = edit.deletions().begin();
+    for (const TabletSegment& entry : before.segments) {
+      if (removed.erase(entry.segment->id) > 0) {
+        Remove(entry.segment);
+        continue;
+      }
+      RowBitmap& deleted = tablet.segments.emplace_back(entry).deleted;
+      if (deletion != edit.deletions().end() && deletion->segment_id() == entry.segment->id) {
+        deleted = deleted.With(RowBitmap::Parse((deletion++)->rows()));
+      }
+    }
+    if (!removed.empty() || deletion != edit.deletions().end()) {
+      Fail(ErrorCode::kConflict, "Tablet {} no longer has a segment that was changed.", tablet.id);
+    }
+    for (const auto& addition : edit.additions()) {
+      const size_t position = std::min<size_t>(addition.position(), tablet.segments.size());
+      Add(tablet.segments
+              .insert(tablet.segments.begin() + position, Decode(addition.segment(), known_))
+              ->segment);
+    }
+    return tablet;
+  }
+
+  // These two put a copy in the snapshot and return it for changing.
+  Database& EditDatabase(const std::string& name) {
+    const auto copy = std::make_shared<Database>(snapshot_.GetDatabase(name));
+    snapshot_.databases.insert_or_assign(name, copy);
+    return *copy;
+  }
+  Table& EditTable(uint64_t id) {
+    if (const auto found = edited_.find(id); found != edited_.end()) return *found->second;
+    const auto copy = std::make_shared<Table>(*snapshot_.GetTable(id));
+    snapshot_.ReplaceTable(copy);
+    edited_.emplace(id, copy.get());
+    return *copy;
+  }
+
+  void PutTable(const std::string& database, const TablePtr& table) {
+    auto& tables = EditDatabase(database).tables;
+    if (tables.contains(table->name)) {
+      Fail(ErrorCode::kTableExists, "Table '{}' already exists in database '{}'.", table->name,
+           database);
+    }
+    tables.insert_or_assign(table->name, table);
+    snapshot_.table_names.insert_or_assign(table->id, {.database = database, .table = table->name});
+  }
+
+  TablePtr TakeTable(const std::string& database, const std::string& name) {
+    TablePtr table = snapshot_.GetTable(database, name);
+    EditDatabase(database).tables.erase(name);
+    snapshot_.table_names.erase(table->id);
+    edited_.erase(table->id);
+    return table;
+  }
+
+  // These account for segments that enter or leave the catalog.
+  void Add(const SegmentPtr& segment) { state_.inline_bytes_ += InlineBytes(*segment); }
+  void Remove(const SegmentPtr& segment) {
+    state_.inline_bytes_ -= InlineBytes(*segment);
+    removed_.push_back(segment);
+  }
+  void Add(const auto& owner) {
+    ForEachSegment(owner, [&](const SegmentPtr& segment) { Add(segment); });
+  }
+  void Remove(const auto& owner) {
+    ForEachSegment(owner, [&](const SegmentPtr& segment) { Remove(segment); });
+  }
+
+  CatalogState& state_;
+  Snapshot& snapshot_;
+  const SegmentsById& known_;
+  // The tables of which the snapshot already has a copy of its own.
+  absl::flat_hash_map<uint64_t, Table*> edited_;
+  std::vector<SegmentPtr> removed_;
+};
+
+std::vector<SegmentPtr> CatalogState::Apply(const records::Record& record,
+                                            const SegmentsById& known) {
+  Editor editor(*this, known);
+  for (const Edit& edit : record.edits()) editor.Apply(edit);
+  return editor.TakeRemoved();
 }
 
 void CatalogState::Describe(const RecordSink& sink) const {
-  Record record;
-  record.mutable_lease_ids()->set_limit(id_limit_);
-  sink(record);
-  for (const auto& [database_name, database] : snapshot_.databases) {
-    record.mutable_create_database()->set_id(database->id);
-    record.mutable_create_database()->set_name(database_name);
+  const auto describe = [&](const auto& fill) {
+    records::Record record;
+    fill(*record.add_edits());
     sink(record);
+  };
+  describe([&](Edit& edit) { edit.mutable_lease_ids()->set_limit(id_limit_); });
+  for (const auto& [database_name, database] : snapshot_.databases) {
+    describe([&](Edit& edit) {
+      edit.mutable_create_database()->set_id(database->id);
+      edit.mutable_create_database()->set_name(database_name);
+    });
     for (const auto& [table_name, table] : database->tables) {
-      record.Clear();
-      Encode(database_name, *table, *record.mutable_create_table());
-      sink(record);
-      DescribeSegments(*table, sink);
+      describe([&](Edit& edit) {
+        edit.mutable_create_table()->set_database(database_name);
+        Encode(*table, *edit.mutable_create_table()->mutable_table());
+      });
     }
-  }
-}
-
-void CatalogState::CreateDatabase(const records::CreateDatabase& change) {
-  if (snapshot_.databases.contains(change.name())) {
-    Fail(ErrorCode::kDatabaseExists, "Database '{}' already exists.", change.name());
-  }
-  snapshot_.databases.insert_or_assign(change.name(),
-                                       std::make_shared<Database>(change.id(), change.name()));
-}
-
-void CatalogState::DropDatabase(const records::DropDatabase& change, Removed& removed) {
-  for (const auto& [name, table] : snapshot_.GetDatabase(change.name()).tables) {
-    ForgetTable(*table, removed);
-  }
-  snapshot_.databases.erase(change.name());
-}
-
-void CatalogState::CreateTable(const records::CreateTable& change) {
-  auto& tables = EditDatabase(change.database()).tables;
-  if (tables.contains(change.name())) {
-    Fail(ErrorCode::kTableExists, "Table '{}' already exists in database '{}'.", change.name(),
-         change.database());
-  }
-  tables.insert_or_assign(change.name(), std::make_shared<Table>(Decode(change)));
-  table_names_.insert_or_assign(change.id(),
-                                {.database = change.database(), .table = change.name()});
-}
-
-void CatalogState::DropTable(const records::DropTable& change, Removed& removed) {
-  ForgetTable(*snapshot_.GetTable(change.database(), change.name()), removed);
-  EditDatabase(change.database()).tables.erase(change.name());
-}
-
-void CatalogState::AddSegments(const records::AddSegments& change) {
-  TabletEditor tablets(EditTable(change.table_id()));
-  for (const records::TabletSegments& added : change.tablets()) {
-    AppendSegments(added, tablets.EditSegments(added.tablet_id()));
-  }
-}
-
-void CatalogState::ReplaceSegments(const records::ReplaceSegments& change, Removed& removed) {
-  const uint64_t tablet_id = change.replacements().tablet_id();
-  std::vector<SegmentPtr>& segments =
-      TabletEditor(EditTable(change.table_id())).EditSegments(tablet_id);
-  const absl::flat_hash_set<uint64_t> replaced(change.replaced_ids().begin(),
-                                               change.replaced_ids().end());
-  for (SegmentPtr& segment : std::exchange(segments, {})) {
-    if (!replaced.contains(segment->id)) {
-      segments.push_back(std::move(segment));
-      continue;
-    }
-    if (segment->id == change.replaced_ids(0)) AppendSegments(change.replacements(), segments);
-    removed.push_back(std::move(segment));
-  }
-  if (removed.empty() || removed.size() != replaced.size()) {
-    Fail(ErrorCode::kConflict, "Tablet {} no longer has the segments that were to be replaced.",
-         tablet_id);
-  }
-}
-
-Database& CatalogState::EditDatabase(const std::string& name) {
-  const auto copy = std::make_shared<Database>(snapshot_.GetDatabase(name));
-  snapshot_.databases.insert_or_assign(name, copy);
-  return *copy;
-}
-
-Table& CatalogState::EditTable(uint64_t id) {
-  const auto found = table_names_.find(id);
-  if (found == table_names_.end()) {
-    Fail(ErrorCode::kUnknownTable, "The table was dropped while it was being written.");
-  }
-  const TableName& name = found->second;
-  const auto copy = std::make_shared<Table>(*snapshot_.GetTable(name.database, name.table));
-  EditDatabase(name.database).tables.insert_or_assign(name.table, copy);
-  return *copy;
-}
-
-void CatalogState::ForgetTable(const Table& table, Removed& removed) {
-  table.ForEachSegment(
-      [&](const Tablet&, const SegmentPtr& segment) { removed.push_back(segment); });
-  table_names_.erase(table.id);
-}
-
-void CatalogState::AppendSegments(const records::TabletSegments& added,
-                                  std::vector<SegmentPtr>& segments) {
-  for (const records::Segment& segment : added.segments()) {
-    segments.push_back(ShareSegment(Decode(segment)));
-    inline_bytes_ += InlineBytes(*segments.back());
   }
 }
 

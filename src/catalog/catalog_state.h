@@ -2,11 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
 #include <vector>
 
+#include "catalog/catalog_change.h"
 #include "catalog/records.pb.h"
-#include "catalog/shared_map.h"
 #include "catalog/snapshot.h"
 
 namespace thetis {
@@ -23,36 +22,17 @@ class CatalogState {
 
   void set_version(uint64_t version) { snapshot_.version = version; }
 
-  // Makes the change and returns the segments that it removed. If the change does not fit this
+  // Makes the edits and returns the segments that they removed for good. If one does not fit this
   // state, fails with the error that its author should see; the state must then be thrown away.
-  std::vector<SegmentPtr> Apply(const records::Record& record);
+  std::vector<SegmentPtr> Apply(const records::Record& record, const SegmentsById& known = {});
 
   // Gives `sink` the records that make this state from an empty one.
   void Describe(const RecordSink& sink) const;
 
  private:
-  struct TableName {
-    std::string database;
-    std::string table;
-  };
-  using Removed = std::vector<SegmentPtr>;
-
-  void CreateDatabase(const records::CreateDatabase& change);
-  void DropDatabase(const records::DropDatabase& change, Removed& removed);
-  void CreateTable(const records::CreateTable& change);
-  void DropTable(const records::DropTable& change, Removed& removed);
-  void AddSegments(const records::AddSegments& change);
-  void ReplaceSegments(const records::ReplaceSegments& change, Removed& removed);
-
-  // These put a copy in the snapshot and return it for changing.
-  Database& EditDatabase(const std::string& name);
-  Table& EditTable(uint64_t id);
-
-  void ForgetTable(const Table& table, Removed& removed);
-  void AppendSegments(const records::TabletSegments& added, std::vector<SegmentPtr>& segments);
+  class Editor;
 
   Snapshot snapshot_;
-  SharedMap<uint64_t, TableName> table_names_;
   uint64_t id_limit_ = 1;
   uint64_t inline_bytes_ = 0;
 };

@@ -8,6 +8,7 @@
 
 #include "base/testing.h"
 #include "catalog/commit_log.h"
+#include "catalog/segment_files.h"
 
 namespace thetis {
 namespace {
@@ -68,12 +69,11 @@ class CatalogTest : public testing::TestWithParam<uint64_t> {
   }
 
   TablePtr table() const { return catalog_->snapshot()->GetTable("d", "t"); }
-  uint64_t tablet_id() const { return table()->partitions[0].tablets[0]->id; }
+  const TabletSegment& first() const { return table()->partitions[0]->tablets[0]->segments.at(0); }
 
   std::vector<uint64_t> SegmentIds() const {
     std::vector<uint64_t> ids;
-    table()->ForEachSegment(
-        [&](const Tablet&, const SegmentPtr& segment) { ids.push_back(segment->id); });
+    ForEachSegment(*table(), [&](const SegmentPtr& segment) { ids.push_back(segment->id); });
     return ids;
   }
 
@@ -83,9 +83,36 @@ class CatalogTest : public testing::TestWithParam<uint64_t> {
     return segment;
   }
 
+  TabletSegment Pending(const Segment& segment) {
+    const SegmentPtr shared = ShareSegment(segment);
+    DeleteWhenUnused(shared, files_);
+    return {.segment = shared};
+  }
+
+  // The change that `edit` makes to the segments of the first tablet of `version`.
+  static CatalogChange Edit(const Table& version, const auto& edit) {
+    Partition after = *version.partitions[0];
+    Tablet tablet = *after.tablets[0];
+    edit(tablet.segments);
+    after.tablets[0] = std::make_shared<Tablet>(std::move(tablet));
+    CatalogChange change;
+    change.EditPartition(version.id, *version.partitions[0], after);
+    return change;
+  }
+
   uint64_t Load(const Segment& segment, const std::string& label = "") {
-    catalog_->Commit(*catalog_->Begin("d", label), table()->id, {{tablet_id(), segment}});
+    const auto transaction = catalog_->Begin("d", label);
+    CatalogChange change = Edit(*table(), [&](auto& all) { all.push_back(Pending(segment)); });
+    catalog_->Commit(std::move(change), std::array<const Transaction*, 1>{transaction.get()});
     return segment.id;
+  }
+
+  // Puts `merged` in the place of the first `count` segments.
+  CatalogChange Merge(const Table& version, size_t count, const Segment& merged) {
+    return Edit(version, [&](auto& all) {
+      all.erase(all.begin() + 1, all.begin() + count);
+      all.front() = Pending(merged);
+    });
   }
 
   TemporaryDirectory directory_;
@@ -100,47 +127,103 @@ INSTANTIATE_TEST_SUITE_P(Interval, CatalogTest, testing::Values(0, UINT64_MAX));
 TEST_P(CatalogTest, KeepsEveryFieldOfASchema) {
   const Type decimal{.id = TypeId::kDecimal, .precision = 10, .scale = 2};
   const Type varchar{.id = TypeId::kVarchar, .length = 7};
+  const Type nested{.id = TypeId::kStruct,
+                    .fields = std::make_shared<std::vector<TypeField>>(1, TypeField{"f", decimal})};
   catalog_->CreateTable(
       "d", "wide",
-      {.columns =
-           {{.id = 4,
-             .name = "K",
-             .type = varchar,
-             .nullable = false,
-             .default_text = "",
-             .comment = "\xff"},
-            {.id = 5, .name = "at", .type = {.id = TypeId::kDateTime}, .default_is_now = true},
-            {.id = 6,
-             .name = "v",
-             .type = {.id = TypeId::kVariant},
-             .variant =
-                 {.fields = {{.pattern = "p*", .is_glob = false, .type = decimal, .comment = "f"}},
-                  .doc_mode = false,
-                  .hash_shard_count = 3,
-                  .materialization_min_rows = 0,
-                  .max_subcolumns_count = 9}}},
+      {.columns = {{.id = 4,
+                    .name = "K",
+                    .type = varchar,
+                    .nullable = false,
+                    .default_text = "",
+                    .comment = "\xff"},
+                   {.id = 5,
+                    .name = "at",
+                    .type = nested,
+                    .default_is_now = true,
+                    .aggregation = Aggregation::kMax,
+                    .is_hidden = true,
+                    .updates_to_now = true,
+                    .auto_increment_start = 0,
+                    .generated_sql = "K + 1",
+                    .history = {.formers = {{.id = 2, .type = decimal}}, .backfill_text = ""}},
+                   {.id = 6,
+                    .name = "v",
+                    .type = {.id = TypeId::kVariant},
+                    .variant = {.fields = {{.pattern = "p*",
+                                            .is_glob = false,
+                                            .type = decimal,
+                                            .comment = "f"}},
+                                .doc_mode = false,
+                                .hash_shard_count = 3,
+                                .materialization_min_rows = 0,
+                                .max_subcolumns_count = 9}}},
        .key_count = 1,
        .hash_columns = {1, 0},
        .bucket_count = 3,
        .comment = "c",
-       .properties = {{"a", "b"}}});
+       .properties = {{"a", "b"}},
+       .auto_buckets = true,
+       .model = KeyModel::kUnique,
+       .sequence_column = 0,
+       .delete_sign_column = 1,
+       .partitioning =
+           {.kind = Partitioning::Kind::kList, .columns = {0}, .is_auto = true, .auto_unit = "day"},
+       .next_column_id = 7});
   Restart();
 
   const TablePtr wide = catalog_->snapshot()->GetTable("d", "wide");
-  ASSERT_EQ(wide->partitions.size(), 1U);
-  EXPECT_EQ(wide->partitions[0].name, "wide");
-  EXPECT_EQ(wide->partitions[0].tablets.size(), 3U);
   EXPECT_EQ(wide->schema->FindColumn("k"), 0U);
   using testing::_;
   using testing::FieldsAre;
+  constexpr std::nullopt_t kNone = std::nullopt;
   EXPECT_THAT(
       *wide->schema,
-      FieldsAre(ElementsAre(FieldsAre(4, "K", varchar, false, "", false, "\xff", _),
-                            FieldsAre(5, "at", _, true, std::nullopt, true, "", _),
-                            FieldsAre(6, "v", _, _, _, _, _,
-                                      FieldsAre(ElementsAre(FieldsAre("p*", false, decimal, "f")),
-                                                false, 3, 0, 9))),
-                1, ElementsAre(1, 0), 3, "c", ElementsAre(testing::Pair("a", "b"))));
+      FieldsAre(ElementsAre(
+                    FieldsAre(4, "K", varchar, false, "", false, "\xff", _, Aggregation::kNone,
+                              false, false, kNone, "", FieldsAre(IsEmpty(), kNone)),
+                    FieldsAre(5, "at", nested, true, kNone, true, "", _, Aggregation::kMax, true,
+                              true, 0, "K + 1", FieldsAre(ElementsAre(FieldsAre(2, decimal)), "")),
+                    testing::Field(&ColumnSchema::variant,
+                                   FieldsAre(ElementsAre(FieldsAre("p*", false, decimal, "f")),
+                                             false, 3, 0, 9))),
+                1, ElementsAre(1, 0), 3, "c", ElementsAre(testing::Pair("a", "b")), true,
+                KeyModel::kUnique, 0, 1,
+                FieldsAre(Partitioning::Kind::kList, ElementsAre(0), true, "day"), 7));
+}
+
+TEST_P(CatalogTest, KeepsPartitionsInTheOrderOfTheirBounds) {
+  const auto from = [](Scalar low) {
+    return PartitionBounds{.low = {{.kind = BoundValue::Kind::kValue, .value = std::move(low)}, {}},
+                           .high = {{.kind = BoundValue::Kind::kMax}}};
+  };
+  const PartitionPtr staged = catalog_->NewPartition("staged", from(-(Int128{1} << 100)), 1);
+  CatalogChange change;
+  change.DropPartition(table()->id, table()->partitions[0]->id, true);
+  change.AddPartition(table()->id, *catalog_->NewPartition("high", from(Int128{5}), 2), false);
+  change.AddPartition(table()->id, *staged, true);
+  change.MovePartition(table()->id, staged->id, "low", false);
+  catalog_->Commit(std::move(change));
+  Restart();
+  ASSERT_EQ(table()->partitions.size(), 2U);
+  EXPECT_EQ(table()->partitions[0]->name, "low");
+  EXPECT_TRUE(*table()->partitions[0]->bounds == *staged->bounds);
+  EXPECT_EQ(table()->partitions[1]->tablets.size(), 2U);
+}
+
+TEST_P(CatalogTest, KeepsDeletedRowsAndTombstones) {
+  Segment segment = NewFile();
+  segment.row_count = 200'000;
+  segment.tombstones = RowBitmap::Of(std::array{7U, 8U});
+  Load(segment);
+  for (const uint32_t row : {7, 150'000}) {
+    catalog_->Commit(Edit(*table(), [&](auto& all) {
+      all[0].deleted = all[0].deleted.With(RowBitmap::Of({&row, 1}));
+    }));
+  }
+  Restart();
+  EXPECT_THAT(first().deleted.RowsIn(0, 200'000), ElementsAre(7, 150'000));
+  EXPECT_EQ(table()->row_count(), 199'997U);
 }
 
 TEST_P(CatalogTest, RefusesChangesThatDoNotFit) {
@@ -159,9 +242,8 @@ TEST_P(CatalogTest, KeepsInlineSegmentsAndCountsTheirBytes) {
   Load({.id = catalog_->NewId(), .row_count = 2, .size_bytes = 7, .inline_bytes = bytes});
   Load({.id = catalog_->NewId(), .row_count = 3, .inline_bytes = bytes});
   Restart();
-  const SegmentPtr first = table()->partitions[0].tablets[0]->segments[0];
-  EXPECT_EQ(first->size_bytes, 7U);
-  EXPECT_EQ(*first->inline_bytes, *bytes);
+  EXPECT_EQ(first().segment->size_bytes, 7U);
+  EXPECT_EQ(*first().segment->inline_bytes, *bytes);
   EXPECT_EQ(table()->row_count(), 5U);
   EXPECT_EQ(catalog_->inline_bytes(), 600'000U);
   catalog_->DropDatabase("d");
@@ -172,7 +254,7 @@ TEST_P(CatalogTest, CheckpointsKeepTheLogShort) {
   std::vector<uint64_t> current{Load(NewFile())};
   for (int i = 0; i < 50; ++i) {
     const Segment next = NewFile();
-    catalog_->ReplaceSegments(table()->id, tablet_id(), current, {next});
+    catalog_->Commit(Merge(*table(), 1, next));
     current = {next.id};
   }
   Restart();
@@ -190,12 +272,10 @@ TEST_P(CatalogTest, NeverRepeatsAnId) {
 TEST_P(CatalogTest, ReplacesInPlaceAndOnlyOnce) {
   const std::array ids{Load(NewFile()), Load(NewFile()), Load(NewFile())};
   const Segment merged = NewFile();
-  catalog_->ReplaceSegments(table()->id, tablet_id(), std::span(ids).first(2), {merged});
-  EXPECT_THAT(
-      [&] {
-        catalog_->ReplaceSegments(table()->id, tablet_id(), std::span(ids).last(2), {NewFile()});
-      },
-      FailsWith(ErrorCode::kConflict));
+  CatalogChange rival = Merge(*table(), 3, NewFile());
+  CatalogChange winner = Merge(*table(), 2, merged);
+  catalog_->Commit(std::move(winner));
+  EXPECT_THAT([&] { catalog_->Commit(std::move(rival)); }, FailsWith(ErrorCode::kConflict));
   EXPECT_THAT(files_->List(),
               testing::UnorderedElementsAre(SegmentFileName(merged.id), SegmentFileName(ids[2])));
   Restart();
@@ -204,7 +284,7 @@ TEST_P(CatalogTest, ReplacesInPlaceAndOnlyOnce) {
 
 TEST_P(CatalogTest, DeletesAFileWithItsLastPointer) {
   Load(NewFile());
-  SegmentPtr pinned = table()->partitions[0].tablets[0]->segments[0];
+  SegmentPtr pinned = first().segment;
   catalog_->DropTable("d", "t");
   EXPECT_EQ(files_->List().size(), 1U);
   pinned.reset();
@@ -212,13 +292,15 @@ TEST_P(CatalogTest, DeletesAFileWithItsLastPointer) {
 }
 
 TEST_P(CatalogTest, RefusesAWriteToATableThatWasDropped) {
-  const uint64_t old_table = table()->id;
-  const uint64_t old_tablet = tablet_id();
+  CatalogChange late = Edit(*table(), [&](auto& all) { all.push_back(Pending(NewFile())); });
   auto transaction = catalog_->Begin("d", "late");
   catalog_->DropTable("d", "t");
   catalog_->CreateTable("d", "t", {});
-  EXPECT_THAT([&] { catalog_->Commit(*transaction, old_table, {{old_tablet, NewFile()}}); },
-              FailsWith(ErrorCode::kUnknownTable));
+  EXPECT_THAT(
+      [&] {
+        catalog_->Commit(std::move(late), std::array<const Transaction*, 1>{transaction.get()});
+      },
+      FailsWith(ErrorCode::kUnknownTable));
   EXPECT_THAT(files_->List(), IsEmpty());
   transaction.reset();
   EXPECT_NO_THROW(Load(NewFile(), "late"));

@@ -34,10 +34,15 @@ void DescribeLabels(LabelRegistry& labels, const CatalogState::RecordSink& sink)
   if (record.labels_size() > 0) sink(record);
 }
 
+void KeepFiles(const SegmentsById& segments) {
+  for (const auto& [id, segment] : segments) DeleteWhenUnused(segment, nullptr);
+}
+
 }  // namespace
 
 struct Committer::Request {
   const records::Record& record;
+  const SegmentsById& added;
   std::string encoded;
   // Held so that the request's own thread, rather than the leader, deletes their files.
   std::vector<SegmentPtr> removed;
@@ -59,8 +64,8 @@ std::shared_ptr<const CatalogState> Committer::state() const {
   return state_;
 }
 
-void Committer::Commit(const records::Record& record) {
-  Request request{.record = record, .encoded = record.SerializeAsString()};
+void Committer::Commit(const records::Record& record, const SegmentsById& added) {
+  Request request{.record = record, .added = added, .encoded = record.SerializeAsString()};
   std::unique_lock lock(queue_mutex_);
   queue_.push_back(&request);
   progress_.wait(lock, [&] { return request.done || !has_leader_; });
@@ -124,7 +129,7 @@ void Committer::WriteBatch(std::span<Request* const> batch) noexcept {
     for (Request* request : batch) {
       try {
         CatalogState trial = next;
-        request->removed = trial.Apply(request->record);
+        request->removed = trial.Apply(request->record, request->added);
         next = std::move(trial);
         accepted.push_back(request);
       } catch (const Error&) {
@@ -135,6 +140,7 @@ void Committer::WriteBatch(std::span<Request* const> batch) noexcept {
     return;
   } catch (const UnknownOutcomeError& error) {
     RefuseWrites(error);
+    for (const Request* request : batch) KeepFiles(request->added);
     failure = std::make_exception_ptr(UnknownOutcomeError(fmt::format(
         "{} The change may or may not have been stored. Check the disk and restart the server; a "
         "load can then be retried safely under the same label.",
@@ -165,6 +171,7 @@ void Committer::Publish(std::span<Request* const> accepted,
   }
   for (const Request* request : accepted) {
     KeepLabels(request->record);
+    KeepFiles(request->added);
     for (const SegmentPtr& segment : request->removed) DeleteWhenUnused(segment, files_);
     bytes_since_checkpoint_ += request->encoded.size();
   }

@@ -28,7 +28,8 @@ class Committer {
   std::shared_ptr<const CatalogState> state() const;
 
   // Returns once the change is durable and published. Fails as CatalogState::Apply or the log does.
-  void Commit(const records::Record& record);
+  // `added` are the record's new segments, whose files are kept if it may have been stored.
+  void Commit(const records::Record& record, const SegmentsById& added = {});
 
   // Fails with kIo if the outcome of an earlier write is unknown.
   void CheckWritable() const;

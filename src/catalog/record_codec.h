@@ -1,23 +1,23 @@
 #pragma once
 
-#include <string>
-
+#include "catalog/catalog_change.h"
 #include "catalog/label_registry.h"
 #include "catalog/records.pb.h"
+#include "catalog/schema_codec.h"
 #include "catalog/snapshot.h"
 
-// The catalog's structures to the messages of records.proto, and back.
+// The catalog's structs to and from the log's messages. Decoding takes a segment from `known` if it
+// is there, and otherwise makes it.
 namespace thetis {
 
-// Leaves out the table's segments.
-void Encode(const std::string& database, const Table& table, records::CreateTable& out);
-Table Decode(const records::CreateTable& message);
+void Encode(const Table& table, records::Table& out);
+Table Decode(const records::Table& message, const SegmentsById& known);
 
-void Encode(const Segment& segment, records::Segment& out);
-Segment Decode(const records::Segment& message);
-// Adds the segment to `change`, and returns its message there.
-const records::Segment& EncodeInto(records::AddSegments& change, uint64_t tablet_id,
-                                   const Segment& segment);
+void Encode(const Partition& partition, records::Partition& out);
+PartitionPtr Decode(const records::Partition& message, const SegmentsById& known);
+
+void Encode(const TabletSegment& entry, records::Segment& out);
+TabletSegment Decode(const records::Segment& message, const SegmentsById& known);
 
 void Encode(const LabelUse& use, records::Label& out);
 LabelUse Decode(const records::Label& message);

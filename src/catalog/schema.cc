@@ -2,6 +2,9 @@
 
 #include <absl/strings/match.h>
 
+#include <algorithm>
+
+#include "segment/format.h"
 #include "types/datetime.h"
 
 namespace thetis {
@@ -11,7 +14,13 @@ std::optional<std::string> ColumnSchema::DefaultAt(
   if (!default_is_now) return default_text;
   std::string text;
   AppendDateTime(now.time_since_epoch() / std::chrono::microseconds(1), type.scale, text);
+  if (type.id == TypeId::kDate) text.resize(text.find(' '));
   return text;
+}
+
+bool ColumnSchema::Continues(uint32_t column_id) const {
+  return id == column_id ||
+         std::ranges::contains(history.formers, column_id, &ColumnHistory::Former::id);
 }
 
 std::optional<size_t> TableSchema::FindColumn(std::string_view name) const {
@@ -19,6 +28,18 @@ std::optional<size_t> TableSchema::FindColumn(std::string_view name) const {
     if (absl::EqualsIgnoreCase(columns[index].name, name)) return index;
   }
   return std::nullopt;
+}
+
+SegmentSchema SegmentSchemaOf(const TableSchema& table) {
+  SegmentSchema schema{.key_count = table.key_count, .has_key_filter = table.has_one_row_per_key()};
+  schema.columns.reserve(table.columns.size());
+  for (const ColumnSchema& column : table.columns) {
+    schema.columns.push_back({.id = column.id,
+                              .type = column.type,
+                              .variant = column.variant,
+                              .history = column.history});
+  }
+  return schema;
 }
 
 }  // namespace thetis

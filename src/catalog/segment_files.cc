@@ -17,7 +17,7 @@ struct SegmentDeleter {
     delete segment;
   }
 
-  // Set once the catalog no longer has the segment.
+  // Set while the catalog does not have the segment.
   std::shared_ptr<FileStore> files;
 };
 
@@ -55,7 +55,7 @@ void SweepSegmentFiles(const Snapshot& snapshot, uint64_t id_limit, FileStore& f
   }
   for (const auto& [database_name, database] : snapshot.databases) {
     for (const auto& [table_name, table] : database->tables) {
-      table->ForEachSegment([&](const Tablet&, const SegmentPtr& used) { unused.erase(used->id); });
+      ForEachSegment(*table, [&](const SegmentPtr& used) { unused.erase(used->id); });
     }
   }
   for (const uint64_t id : unused) DeleteSegmentFile({.id = id}, files);

@@ -13,7 +13,8 @@ namespace thetis {
 // Makes the pointer that snapshots hold.
 SegmentPtr ShareSegment(Segment segment);
 
-// Has the file deleted when the last copy of `segment`, which is from ShareSegment, goes.
+// Has the file deleted when the last copy of `segment`, which is from ShareSegment, goes. With
+// null `files`, takes that back.
 void DeleteWhenUnused(const SegmentPtr& segment, std::shared_ptr<FileStore> files);
 
 // Deletes the file now, if the segment has one.

@@ -14,7 +14,7 @@
 namespace thetis {
 namespace {
 
-constexpr uint64_t kFormatVersion = 1;
+constexpr uint64_t kFormatVersion = 2;
 
 constexpr const char* kSettings = R"(
   PRAGMA auto_vacuum = FULL;
@@ -71,11 +71,12 @@ class SqliteLog final : public CommitLog {
   explicit SqliteLog(const std::filesystem::path& file) : database_(file), end_mark_(file) {
     database_.Execute("PRAGMA locking_mode = EXCLUSIVE");
     const uint64_t version = ReadVersion();
-    if (version > kFormatVersion) {
+    if (version != 0 && version != kFormatVersion) {
       Fail(ErrorCode::kUnsupportedFormat,
-           "The commit log '{}' has format version {}, and this Thetis reads up to {}. Use a "
-           "newer Thetis.",
-           file.native(), version, kFormatVersion);
+           "The commit log '{}' has format version {}, and this Thetis reads version {}. Use {} "
+           "Thetis.",
+           file.native(), version, kFormatVersion,
+           version > kFormatVersion ? "a newer" : "an older");
     }
     database_.Execute(kSettings);
     if (version == 0) CreateTables();

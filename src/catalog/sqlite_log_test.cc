@@ -90,7 +90,7 @@ TEST_F(SqliteLogTest, RecoversFromACrashButNotWithoutTheWriteAheadFile) {
 
 TEST_F(SqliteLogTest, RefusesANewerFormat) {
   WriteSample();
-  SqliteDatabase(file_).Execute("PRAGMA user_version = 2");
+  SqliteDatabase(file_).Execute("PRAGMA user_version = 3");
   EXPECT_THAT([&] { Replay(file_); }, FailsWith(ErrorCode::kUnsupportedFormat, "newer"));
 }
 

@@ -72,7 +72,7 @@ class StreamLoadTest : public testing::Test {
     for (const ColumnSchema& column : table->schema->columns) {
       request.columns.push_back({.column_id = column.id, .type = column.type});
     }
-    TableScan scan(storage_, table, request);
+    TableScan scan(storage_, table, request, table->AllTablets());
     std::vector<std::string> rows;
     for (ScanCursor cursor(scan); cursor.Next();) {
       for (size_t row = 0; row < cursor.size(); ++row) {

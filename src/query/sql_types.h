@@ -8,27 +8,27 @@
 // Short names for the types that typing rules speak of.
 namespace thetis::query {
 
-inline constexpr Type kBoolean{.id = TypeId::kBoolean};
-inline constexpr Type kTinyInt{.id = TypeId::kTinyInt};
-inline constexpr Type kSmallInt{.id = TypeId::kSmallInt};
-inline constexpr Type kInt{.id = TypeId::kInt};
-inline constexpr Type kBigInt{.id = TypeId::kBigInt};
-inline constexpr Type kLargeInt{.id = TypeId::kLargeInt};
-inline constexpr Type kDouble{.id = TypeId::kDouble};
-inline constexpr Type kDate{.id = TypeId::kDate};
-inline constexpr Type kString{.id = TypeId::kString};
-inline constexpr Type kVariant{.id = TypeId::kVariant};
+inline const Type kBoolean{.id = TypeId::kBoolean};
+inline const Type kTinyInt{.id = TypeId::kTinyInt};
+inline const Type kSmallInt{.id = TypeId::kSmallInt};
+inline const Type kInt{.id = TypeId::kInt};
+inline const Type kBigInt{.id = TypeId::kBigInt};
+inline const Type kLargeInt{.id = TypeId::kLargeInt};
+inline const Type kDouble{.id = TypeId::kDouble};
+inline const Type kDate{.id = TypeId::kDate};
+inline const Type kString{.id = TypeId::kString};
+inline const Type kVariant{.id = TypeId::kVariant};
 // Bytes that only order and compare (variant/variant_key.h). They travel as a VARIANT does.
-inline constexpr Type kValueKey = kVariant;
+inline const Type kValueKey = kVariant;
 
 // Precision and scale are cut to the most that a DECIMAL holds.
-constexpr Type Decimal(int precision, int scale) {
+inline Type Decimal(int precision, int scale) {
   return {.id = TypeId::kDecimal,
           .precision = static_cast<uint8_t>(std::min<int>(precision, kMaxDecimalPrecision)),
           .scale = static_cast<uint8_t>(std::min<int>(scale, kMaxDecimalPrecision))};
 }
 
-constexpr Type DateTime(int scale) {
+inline Type DateTime(int scale) {
   return {.id = TypeId::kDateTime, .scale = static_cast<uint8_t>(scale)};
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "segment/block_file.h"
+#include "types/column_history.h"
 #include "types/type.h"
 #include "variant/variant_layout.h"
 
@@ -50,7 +51,8 @@ inline uint32_t StoredTypeOf(const Type& type) {
   return type.is_variant() ? 0 : static_cast<uint32_t>(type.physical());
 }
 
-// The parts of a chunk, in their order. An ordinary column has only the first two.
+// The parts of a chunk, in their order. An ordinary column has only the first two, and the first
+// key column may have a key filter as its third.
 enum class Section : uint8_t {
   kValues,
   kRows,
@@ -62,6 +64,7 @@ enum class Section : uint8_t {
   kMapSubtreeFilter,
 };
 inline constexpr size_t kSectionCount = 8;
+inline constexpr Section kKeyFilterSection = Section::kDirectory;
 
 // One column's part of one stripe.
 struct Chunk {
@@ -92,12 +95,15 @@ struct SegmentColumn {
   uint32_t id = 0;
   Type type;
   VariantLayout variant;
+  ColumnHistory history;
 };
 
 struct SegmentSchema {
   std::vector<SegmentColumn> columns;
   // Rows are sorted by this many leading columns.
   size_t key_count = 0;
+  // Whether stripes carry a filter of their keys, for finding rows by key.
+  bool has_key_filter = false;
 };
 
 }  // namespace thetis

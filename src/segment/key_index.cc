@@ -29,10 +29,7 @@ void KeyIndex::Encode(std::span<const RowBlock* const> blocks, std::span<const R
   std::string key;
   for (size_t block = 0; block <= BlockCount(rows.size()); ++block) {
     const RowRef row = rows[std::min(block * kRowsPerKey, rows.size() - 1)];
-    key.clear();
-    for (size_t column = 0; column < key_count; ++column) {
-      AppendSortKey(blocks[row.block]->column(column), row.row, key);
-    }
+    MakeSortKey(*blocks[row.block], row.row, key_count, key);
     PutSized(std::string_view(key).substr(0, kMaxKeyBytes), out);
   }
 }
@@ -43,11 +40,11 @@ KeyIndex::KeyIndex(std::string_view encoded, size_t row_count)
   for (std::string_view& key : keys_) key = in.Sized();
 }
 
-RowList KeyIndex::Find(const KeyRange& range) const {
-  const std::string_view low = std::string_view(range.low).substr(0, kMaxKeyBytes);
+RowList KeyIndex::Find(std::string_view low, std::string_view high) const {
+  low = low.substr(0, kMaxKeyBytes);
   const auto is_before = [&](std::string_view key) { return key < low; };
   const auto is_not_after = [&](std::string_view key) {
-    return key.substr(0, range.high.size()) <= range.high;
+    return key.substr(0, high.size()) <= high;
   };
   // Block i lies between keys i and i + 1.
   const std::span<const std::string_view> keys = keys_;

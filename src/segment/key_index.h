@@ -43,7 +43,8 @@ class KeyIndex {
   std::string_view last_key() const { return keys_.back(); }
 
   // A stretch of rows that holds all those in `range`.
-  RowList Find(const KeyRange& range) const;
+  RowList Find(const KeyRange& range) const { return Find(range.low, range.high); }
+  RowList Find(std::string_view low, std::string_view high) const;
 
  private:
   std::string_view encoded_;

@@ -22,6 +22,14 @@ Line BitsOf(uint64_t hash) {
   return bits;
 }
 
+bool LineHas(const char* stored, uint64_t hash) {
+  const auto line = LoadFixed<Line>(stored);
+  const Line bits = BitsOf(hash);
+  uint64_t missing = 0;
+  for (size_t word = 0; word < bits.size(); ++word) missing |= bits[word] & ~line[word];
+  return missing == 0;
+}
+
 }  // namespace
 
 void EncodePathFilter(std::span<const uint64_t> hashes, size_t bits_per_hash, Bytes& out) {
@@ -38,9 +46,12 @@ void EncodePathFilter(std::span<const uint64_t> hashes, size_t bits_per_hash, By
 bool PathFilterMayContain(BlockReader& reader, Extent filter, uint64_t hash) {
   if (filter.size == 0) return false;
   const size_t offset = LineOf(hash, filter.size / sizeof(Line)) * sizeof(Line);
-  const auto line = LoadFixed<Line>(reader.Read(filter.Part(offset, sizeof(Line))).data());
-  return std::ranges::equal(line, BitsOf(hash),
-                            [](uint64_t word, uint64_t bit) { return (word & bit) != 0; });
+  return LineHas(reader.Read(filter.Part(offset, sizeof(Line))).data(), hash);
+}
+
+bool PathFilterMayContain(std::string_view filter, uint64_t hash) {
+  const size_t line_count = filter.size() / sizeof(Line);
+  return line_count > 0 && LineHas(filter.data() + (LineOf(hash, line_count) * sizeof(Line)), hash);
 }
 
 }  // namespace thetis

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "base/buffer.h"
 #include "segment/block_file.h"
@@ -14,5 +15,6 @@ namespace thetis {
 void EncodePathFilter(std::span<const uint64_t> hashes, size_t bits_per_hash, Bytes& out);
 
 bool PathFilterMayContain(BlockReader& reader, Extent filter, uint64_t hash);
+bool PathFilterMayContain(std::string_view filter, uint64_t hash);
 
 }  // namespace thetis

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -29,5 +30,28 @@ struct RowRef {
   uint32_t block;
   uint32_t row;
 };
+
+// Rows made of values that lie in a list of blocks.
+struct PickedRows {
+  // A column's values: those of `rows`, of other rows, or its own. One for each row.
+  using Values = std::variant<std::monostate, Buffer<RowRef>, Column>;
+
+  // Where the column's values are in the blocks, unless it has its own.
+  std::span<const RowRef> RefsOf(size_t column) const;
+  const Column* OwnValuesOf(size_t column) const {
+    return columns.empty() ? nullptr : std::get_if<Column>(&columns[column]);
+  }
+  // About the memory that each row takes in its first `column_count` columns.
+  Buffer<uint32_t> Weights(std::span<const RowBlock* const> blocks, size_t column_count) const;
+
+  // Where the keys are.
+  Buffer<RowRef> rows;
+  // For each column, or empty if every value is that of `rows`.
+  std::vector<Values> columns;
+};
+
+// Copies some rows of a column that is not a VARIANT.
+Column GatherColumn(std::span<const RowBlock* const> blocks, size_t column,
+                    std::span<const RowRef> rows);
 
 }  // namespace thetis

@@ -35,6 +35,8 @@ struct ScanRequest {
   std::vector<ScanColumn> columns;
   // Lets the scan leave out rows in which every column is NULL.
   bool may_skip_null_rows = false;
+  // Also gives the rows that record a deletion in a table with a sequence column.
+  bool with_tombstones = false;
 };
 
 // What a scan did, for EXPLAIN ANALYZE.

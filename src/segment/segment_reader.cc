@@ -96,7 +96,7 @@ SegmentReader::StoredColumn SegmentReader::LoadColumn(uint32_t column_id) const 
   const auto indexes = std::views::iota(size_t{0}, footer_.column_table.size / sizeof(ColumnInfo));
   const auto found = std::ranges::lower_bound(indexes, column_id, {},
                                               [&](size_t index) { return info_at(index).id; });
-  if (found == indexes.end() || info_at(*found).id != column_id) FailDamaged("a column is missing");
+  if (found == indexes.end() || info_at(*found).id != column_id) return {};
   const ColumnInfo info = info_at(*found);
 
   StoredColumn column{.stored_type = info.stored_type};
@@ -114,14 +114,52 @@ SegmentReader::StoredColumn SegmentReader::LoadColumn(uint32_t column_id) const 
   return column;
 }
 
+const SegmentReader::StoredColumn& SegmentReader::stored_column(uint32_t column_id) const {
+  auto found = columns_.find(column_id);
+  if (found == columns_.end()) {
+    found = columns_.emplace(column_id, Guarded([&] { return LoadColumn(column_id); })).first;
+  }
+  return found->second;
+}
+
+bool SegmentReader::HasColumn(uint32_t column_id) const {
+  const std::scoped_lock lock(mutex_);
+  return !stored_column(column_id).chunks.empty();
+}
+
+bool SegmentReader::StoresExactly(const SegmentSchema& schema) const {
+  return footer_.column_table.size == schema.columns.size() * sizeof(ColumnInfo) &&
+         std::ranges::all_of(schema.columns,
+                             [&](const SegmentColumn& column) { return HasColumn(column.id); });
+}
+
 const Chunk& SegmentReader::chunk(uint32_t column_id, const Type& type, size_t stripe) const {
   const std::scoped_lock lock(mutex_);
   return Guarded([&]() -> const Chunk& {
-    auto found = columns_.find(column_id);
-    if (found == columns_.end()) found = columns_.emplace(column_id, LoadColumn(column_id)).first;
-    if (found->second.stored_type != StoredTypeOf(type)) FailDamaged("a column has another type");
-    return found->second.chunks[stripe];
+    const StoredColumn& column = stored_column(column_id);
+    if (column.chunks.empty()) FailDamaged("a column is missing");
+    if (column.stored_type != StoredTypeOf(type)) FailDamaged("a column has another type");
+    return column.chunks[stripe];
   });
+}
+
+std::string_view SegmentReader::key_filter(const SegmentSchema& schema, size_t stripe) const {
+  const std::scoped_lock lock(mutex_);
+  if (stripe < key_filters_.size() && !key_filters_[stripe].empty()) return key_filters_[stripe];
+  const SegmentColumn& key = schema.columns.front();
+  const StoredColumn* column = &stored_column(key.id);
+  for (const ColumnHistory::Former& former : key.history.formers) {
+    if (column->chunks.empty()) column = &stored_column(former.id);
+  }
+  key_filters_.resize(stripes_.size());
+  Guarded([&] {
+    if (column->chunks.empty() || column->chunks[stripe][kKeyFilterSection].size == 0) {
+      FailDamaged("a key filter is missing");
+    }
+    key_filters_[stripe] = ReadWhole(column->chunks[stripe][kKeyFilterSection]);
+  });
+  memory_bytes_ += key_filters_[stripe].size();
+  return key_filters_[stripe];
 }
 
 KeptDirectory SegmentReader::directory(const Chunk& chunk, uint64_t& bytes_read) const {

@@ -37,12 +37,18 @@ class SegmentReader {
   std::span<const StripeInfo> stripes() const;
   // For each stripe.
   std::span<const KeyIndex> key_indexes() const;
+  // False for a column that the table has gained, or widened, since.
+  bool HasColumn(uint32_t column_id) const;
+  // Whether it has each of the schema's columns and no other.
+  bool StoresExactly(const SegmentSchema& schema) const;
   // Offsets are in the file. `type` is the column's own, which must be the one stored.
   const Chunk& chunk(uint32_t column_id, const Type& type, size_t stripe) const;
   // Its index at first, and all of it once the chunk has proved to be in use.
   KeptDirectory directory(const Chunk& chunk, uint64_t& bytes_read) const;
+  // For a schema that has key filters.
+  std::string_view key_filter(const SegmentSchema& schema, size_t stripe) const;
 
-  // Reads a stripe without decoding it.
+  // Reads a stripe without decoding it. StoresExactly must hold.
   EncodedStripe CopyStripe(const SegmentSchema& schema, size_t stripe) const;
 
   // Calls `read`, and names this file in any kCorruption that it throws.
@@ -62,7 +68,8 @@ class SegmentReader {
     size_t lookups = 0;
   };
   struct StoredColumn {
-    uint32_t stored_type;
+    uint32_t stored_type = 0;
+    // Empty if the segment lacks the column.
     std::vector<Chunk> chunks;
   };
 
@@ -70,6 +77,7 @@ class SegmentReader {
   std::string ReadWhole(Extent extent) const;
   void LoadStripes() const;
   StoredColumn LoadColumn(uint32_t column_id) const;
+  const StoredColumn& stored_column(uint32_t column_id) const;
 
   BlockFile file_;
   Footer footer_;
@@ -81,6 +89,8 @@ class SegmentReader {
   mutable std::vector<KeyIndex> key_indexes_;
   mutable std::map<uint32_t, StoredColumn> columns_;
   mutable std::map<const Chunk*, Directory> directories_;
+  // For each stripe, once any is loaded.
+  mutable std::vector<std::string> key_filters_;
 };
 
 }  // namespace thetis

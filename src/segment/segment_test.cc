@@ -10,6 +10,7 @@
 #include "segment/row_buffer.h"
 #include "segment/segment_writer.h"
 #include "segment/sort_key.h"
+#include "segment/stored_column.h"
 #include "segment/stripe_cursor.h"
 #include "segment/stripe_encoder.h"
 #include "segment/testing.h"
@@ -317,8 +318,10 @@ class SegmentTest : public testing::Test {
     const StripeEncoder encoder(schema_, {&block});
     StringFile file;
     SegmentWriter writer(schema_, file, id);
-    writer.AddStripe(1, encoder.Encode(RowsFrom(rows / 2, rows), 1, rows));
-    writer.AddStripe(0, encoder.Encode(RowsFrom(0, rows / 2), 1, rows));
+    PickedRows all;
+    all.rows.append(RowsFrom(0, rows));
+    writer.AddStripe(1, encoder.Encode(all, rows / 2, rows - (rows / 2), 1, rows));
+    writer.AddStripe(0, encoder.Encode(all, 0, rows / 2, 1, rows));
     const uint64_t size = writer.Finish();
     EXPECT_EQ(size, file.contents.size());
     return file.contents;
@@ -378,7 +381,7 @@ TEST_F(SegmentTest, OpeningReadsTheFooterAndOnePathReadsLittleMore) {
 
 TEST_F(SegmentTest, AStripeReadBackListsEachPathOfItsMapOnce) {
   schema_.columns[1].variant.materialization_min_rows = 1000;
-  const RowBlock block = ReadStripe(Open(Write(300, 5, 20)), schema_, 0);
+  const RowBlock block = ReadRows(Open(Write(300, 5, 20)), schema_, 0, RowRange(0, 150));
   EXPECT_EQ(block.documents(1).paths.size(), 20 + block.row_count);
 }
 

@@ -75,6 +75,12 @@ void AppendSortKey(const Column& column, size_t row, std::string& key) {
   });
 }
 
+void MakeSortKey(const RowBlock& block, size_t row, size_t key_count, std::string& key) {
+  key.clear();
+  for (size_t column = 0; column < key_count; ++column)
+    AppendSortKey(block.column(column), row, key);
+}
+
 SortKeys::SortKeys(const RowBlock& block, std::span<const uint32_t> columns)
     : ends_(block.row_count + 1) {
   ends_[0] = 0;

@@ -17,6 +17,8 @@ namespace thetis {
 
 void AppendSortKey(const Scalar& value, std::string& key);
 void AppendSortKey(const Column& column, size_t row, std::string& key);
+// Replaces `key` with that of a row's first `key_count` columns.
+void MakeSortKey(const RowBlock& block, size_t row, size_t key_count, std::string& key);
 
 // The key of each row of a block.
 class SortKeys {

@@ -4,10 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include "segment/chunk_source.h"
-#include "segment/entry_loader.h"
-#include "segment/run_reader.h"
-#include "segment/variant_reader.h"
+#include "segment/stored_column.h"
 
 namespace thetis {
 namespace {
@@ -52,7 +49,7 @@ StripeCursor::StripeCursor(const SegmentSchema& schema, ScanRequest request)
   outputs_.reserve(request_.columns.size());
   for (const ScanColumn& column : request_.columns) {
     const auto stored = std::ranges::find(schema.columns, column.column_id, &SegmentColumn::id);
-    outputs_.push_back({.stored_type = stored == schema.columns.end() ? column.type : stored->type,
+    outputs_.push_back({.stored = stored == schema.columns.end() ? nullptr : &*stored,
                         .values = Column(column.type)});
   }
 }
@@ -67,35 +64,38 @@ ColumnReader& StripeCursor::reader(size_t index) {
         std::make_unique<RowIdReader>(first_row_id_ + stripe.first_row, stripe.row_count);
     return *output.reader;
   }
-  const ChunkSource source(*segment_, stripe_, column.column_id, output.stored_type, counters_);
-  output.reader = output.stored_type.is_variant()
-                      ? OpenVariantReader(source, column)
-                      : std::make_unique<RunReader>(source, column.type);
+  output.reader = OpenColumn(*segment_, stripe_, *output.stored, column, counters_);
   return *output.reader;
 }
 
 size_t StripeCursor::Begin(const SegmentReader& segment, size_t stripe, RowList rows,
-                           int64_t first_row_id) {
+                           int64_t first_row_id, const RowBitmap& hidden) {
   for (Output& output : outputs_) output.reader.reset();
   segment_ = &segment;
   stripe_ = stripe;
   first_row_id_ = first_row_id;
   candidates_ = rows;
-  segment.Guarded([&] { ChooseCandidates(); });
+  const StripeInfo& info = segment.stripes()[stripe];
+  const uint64_t hidden_count = hidden.CountIn(info.first_row, info.first_row + info.row_count);
+  if (hidden_count == info.row_count) {
+    candidates_ = {};
+  } else {
+    segment.Guarded([&] { ChooseCandidates(hidden_count == 0 && rows.size() == info.row_count); });
+    candidates_ = WithoutHidden(candidates_, info.first_row, hidden, candidate_storage_);
+  }
   ++counters_.stripes;
   if (candidates_.empty()) ++counters_.stripes_skipped;
   return candidates_.size();
 }
 
-void StripeCursor::ChooseCandidates() {
+void StripeCursor::ChooseCandidates(bool may_renumber) {
   const std::vector<ScanColumn>& columns = request_.columns;
   const auto needs_value = [](const ScanColumn& column) { return !column.range.admits_null; };
   const bool any_needs_value = std::ranges::any_of(columns, needs_value);
 
   // With no other column to line up with, it does not matter which rows the values are from.
   std::optional<size_t> renumbered;
-  if (columns.size() == 1 && (any_needs_value || request_.may_skip_null_rows) &&
-      candidates_.size() == segment_->stripes()[stripe_].row_count) {
+  if (may_renumber && columns.size() == 1 && (any_needs_value || request_.may_skip_null_rows)) {
     renumbered = reader(0).RenumberPresentRows();
     if (renumbered) candidates_ = RowRange(0, *renumbered);
   }
@@ -169,23 +169,26 @@ void StripeCursor::Keep(std::span<const uint32_t> positions) {
   }
 }
 
-RowBlock ReadStripe(const SegmentReader& segment, const SegmentSchema& schema, size_t stripe) {
-  RowBlock block{.row_count = segment.stripes()[stripe].row_count};
-  const RowList rows = RowRange(0, block.row_count);
-  ScanCounters counters;
-  segment.Guarded([&] {
-    for (const SegmentColumn& column : schema.columns) {
-      const ChunkSource source(segment, stripe, column.id, column.type, counters);
-      if (column.type.is_variant()) {
-        block.columns.emplace_back(LoadEntries(source, {}, rows));
-      } else {
-        Column values(column.type);
-        RunReader(source, column.type).Read(rows, values);
-        block.columns.emplace_back(std::move(values));
-      }
-    }
-  });
-  return block;
+RowList WithoutHidden(RowList rows, uint64_t first_row, const RowBitmap& hidden,
+                      Buffer<StripeRow>& storage) {
+  if (rows.empty() || hidden.empty()) return rows;
+  const uint64_t begin = first_row + rows.front();
+  const uint64_t end = first_row + rows.back() + 1;
+  const std::vector<uint32_t> hidden_rows = hidden.RowsIn(begin, end);
+  if (hidden_rows.empty()) return rows;
+  Buffer<uint8_t> is_shown;
+  is_shown.assign(end - begin, 1);
+  for (const uint32_t row : hidden_rows) is_shown[row - begin] = 0;
+  Buffer<StripeRow> shown(rows.size());
+  size_t count = 0;
+  const StripeRow first = rows.front();
+  for (const StripeRow row : rows) {
+    shown[count] = row;
+    count += is_shown[row - first];
+  }
+  shown.resize(count);
+  storage = std::move(shown);
+  return storage;
 }
 
 }  // namespace thetis

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "base/row_bitmap.h"
 #include "segment/column_reader.h"
 #include "segment/format.h"
-#include "segment/row_block.h"
 #include "segment/scan_request.h"
 #include "segment/segment_reader.h"
 #include "types/column.h"
@@ -22,9 +22,11 @@ class StripeCursor {
   // The schema outlives it.
   StripeCursor(const SegmentSchema& schema, ScanRequest request);
 
-  // Starts on those of `rows`, a stretch of the stripe, that the request's ranges do not rule out,
-  // and returns how many they are. The segment must live until the next Begin.
-  size_t Begin(const SegmentReader& segment, size_t stripe, RowList rows, int64_t first_row_id);
+  // Starts on those of `rows` that the request's ranges do not rule out and that are not among the
+  // segment's `hidden` rows, and returns how many they are. The segment must live until the next
+  // Begin.
+  size_t Begin(const SegmentReader& segment, size_t stripe, RowList rows, int64_t first_row_id,
+               const RowBitmap& hidden = {});
 
   // Moves to the stripe's next batch. False at its end.
   bool Next();
@@ -45,14 +47,14 @@ class StripeCursor {
 
  private:
   struct Output {
-    Type stored_type;
+    const SegmentColumn* stored;  // Null for the row id.
     std::unique_ptr<ColumnReader> reader;
     Column values;
     bool is_read = false;
   };
 
   ColumnReader& reader(size_t index);
-  void ChooseCandidates();
+  void ChooseCandidates(bool may_renumber);
   void KeepCandidatesIn(RowList rows);
   void KeepCandidatesWithAnyValue();
 
@@ -69,7 +71,9 @@ class StripeCursor {
   Buffer<StripeRow> batch_storage_;
 };
 
-// Reads every row of a stripe, with its documents as entries.
-RowBlock ReadStripe(const SegmentReader& segment, const SegmentSchema& schema, size_t stripe);
+// Those of `rows`, of a stripe that starts at `first_row` of its segment, that are not in `hidden`.
+// The result is `rows` itself or lies in `storage`, as `rows` may.
+RowList WithoutHidden(RowList rows, uint64_t first_row, const RowBitmap& hidden,
+                      Buffer<StripeRow>& storage);
 
 }  // namespace thetis

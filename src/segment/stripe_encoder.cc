@@ -5,54 +5,19 @@
 
 #include "segment/encoding/column_page.h"
 #include "segment/encoding/row_set.h"
+#include "segment/key_finder.h"
 #include "segment/key_index.h"
 #include "segment/page_list.h"
 #include "segment/variant_chunk_writer.h"
 
 namespace thetis {
+namespace {
 
-bool DefersMaterialization(const VariantLayout& layout, uint64_t segment_rows) {
-  return layout.doc_mode && segment_rows < layout.materialization_min_rows;
-}
-
-StripeEncoder::StripeEncoder(const SegmentSchema& schema, std::vector<const RowBlock*> blocks)
-    : schema_(schema), blocks_(std::move(blocks)), documents_(schema.columns.size()) {
-  for (size_t column = 0; column < schema.columns.size(); ++column) {
-    if (!schema.columns[column].type.is_variant()) continue;
-    Documents& documents = documents_[column];
-    for (const RowBlock* block : blocks_) documents.blocks.push_back(&block->documents(column));
-    documents.paths = std::make_unique<PathUnion>(documents.blocks, schema.columns[column].variant);
-  }
-}
-
-EncodedStripe StripeEncoder::Encode(std::span<const RowRef> rows, size_t weight_bytes,
-                                    uint64_t segment_rows) const {
-  EncodedStripe stripe{
-      .row_count = static_cast<uint32_t>(rows.size()),
-      .weight_bytes = static_cast<uint32_t>(std::min<size_t>(weight_bytes, UINT32_MAX))};
-  stripe.bytes.reserve(weight_bytes / 2);
-  for (size_t column = 0; column < schema_.columns.size(); ++column) {
-    const Documents& documents = documents_[column];
-    const VariantLayout& layout = schema_.columns[column].variant;
-    stripe.chunks.push_back(
-        documents.paths
-            ? WriteVariantChunk(documents.blocks, *documents.paths, rows, layout,
-                                !DefersMaterialization(layout, segment_rows), stripe.bytes)
-            : WriteColumnChunk(column, rows, stripe.bytes));
-  }
-  KeyIndex::Encode(blocks_, rows, schema_.key_count, stripe.key_index);
-  return stripe;
-}
-
-Chunk StripeEncoder::WriteColumnChunk(size_t column, std::span<const RowRef> rows,
-                                      Bytes& stripe) const {
-  std::vector<const Column*> sources;
-  sources.reserve(blocks_.size());
-  for (const RowBlock* block : blocks_) sources.push_back(&block->column(column));
-
+Chunk WriteColumnChunk(std::span<const Column* const> sources, std::span<const RowRef> rows,
+                       Bytes& stripe) {
   Buffer<StripeRow> present;
   PageListWriter list;
-  Column page(schema_.columns[column].type);
+  Column page(sources.front()->type());
   VisitPhysical(page.physical(), [&]<typename T>(std::type_identity<T>) {
     for (size_t row = 0; row < rows.size();) {
       page.Resize(std::min(kMaxPageValues, rows.size() - row));
@@ -82,6 +47,63 @@ Chunk StripeEncoder::WriteColumnChunk(size_t column, std::span<const RowRef> row
   RowSet(present.size(), rows.size()).Encode(present, stripe);
   chunk.EndSection(Section::kRows, start, stripe);
   return chunk;
+}
+
+}  // namespace
+
+bool DefersMaterialization(const VariantLayout& layout, uint64_t segment_rows) {
+  return layout.doc_mode && segment_rows < layout.materialization_min_rows;
+}
+
+StripeEncoder::StripeEncoder(const SegmentSchema& schema, std::vector<const RowBlock*> blocks)
+    : schema_(schema), blocks_(std::move(blocks)), documents_(schema.columns.size()) {
+  for (size_t column = 0; column < schema.columns.size(); ++column) {
+    if (!schema.columns[column].type.is_variant()) continue;
+    Documents& documents = documents_[column];
+    for (const RowBlock* block : blocks_) documents.blocks.push_back(&block->documents(column));
+    documents.paths = std::make_unique<PathUnion>(documents.blocks, schema.columns[column].variant);
+  }
+}
+
+EncodedStripe StripeEncoder::Encode(const PickedRows& picked, size_t first, size_t count,
+                                    size_t weight_bytes, uint64_t segment_rows) const {
+  EncodedStripe stripe{
+      .row_count = static_cast<uint32_t>(count),
+      .weight_bytes = static_cast<uint32_t>(std::min<size_t>(weight_bytes, UINT32_MAX))};
+  stripe.bytes.reserve(weight_bytes / 2);
+  stripe.chunks.reserve(schema_.columns.size());
+  const std::span<const RowRef> keys = std::span(picked.rows).subspan(first, count);
+  for (size_t column = 0; column < schema_.columns.size(); ++column) {
+    const Documents& documents = documents_[column];
+    const VariantLayout& layout = schema_.columns[column].variant;
+    Chunk& chunk = stripe.chunks.emplace_back(
+        documents.paths
+            ? WriteVariantChunk(documents.blocks, *documents.paths,
+                                picked.RefsOf(column).subspan(first, count), layout,
+                                !DefersMaterialization(layout, segment_rows), stripe.bytes)
+            : WriteColumn(picked, column, first, count, stripe.bytes));
+    if (column == 0 && schema_.has_key_filter) {
+      const size_t start = stripe.bytes.size();
+      EncodeKeyFilter(blocks_, keys, schema_.key_count, stripe.bytes);
+      chunk.EndSection(kKeyFilterSection, start, stripe.bytes);
+    }
+  }
+  KeyIndex::Encode(blocks_, keys, schema_.key_count, stripe.key_index);
+  return stripe;
+}
+
+Chunk StripeEncoder::WriteColumn(const PickedRows& picked, size_t column, size_t first,
+                                 size_t count, Bytes& stripe) const {
+  if (const Column* own = picked.OwnValuesOf(column)) {
+    Buffer<RowRef> rows(count);
+    for (uint32_t i = 0; i < count; ++i)
+      rows[i] = {.block = 0, .row = static_cast<uint32_t>(first + i)};
+    return WriteColumnChunk({&own, 1}, rows, stripe);
+  }
+  std::vector<const Column*> sources;
+  sources.reserve(blocks_.size());
+  for (const RowBlock* block : blocks_) sources.push_back(&block->column(column));
+  return WriteColumnChunk(sources, picked.RefsOf(column).subspan(first, count), stripe);
 }
 
 }  // namespace thetis

@@ -25,8 +25,9 @@ class StripeEncoder {
   // The schema and the blocks outlive it.
   StripeEncoder(const SegmentSchema& schema, std::vector<const RowBlock*> blocks);
 
-  // `rows` are sorted, and number 1 to kMaxStripeRows. `segment_rows` counts the whole segment's.
-  EncodedStripe Encode(std::span<const RowRef> rows, size_t weight_bytes,
+  // Encodes `count` rows from `first` on, which are sorted and number 1 to kMaxStripeRows.
+  // `segment_rows` counts the whole segment's.
+  EncodedStripe Encode(const PickedRows& picked, size_t first, size_t count, size_t weight_bytes,
                        uint64_t segment_rows) const;
 
  private:
@@ -35,7 +36,8 @@ class StripeEncoder {
     std::unique_ptr<PathUnion> paths;
   };
 
-  Chunk WriteColumnChunk(size_t column, std::span<const RowRef> rows, Bytes& stripe) const;
+  Chunk WriteColumn(const PickedRows& picked, size_t column, size_t first, size_t count,
+                    Bytes& stripe) const;
 
   const SegmentSchema& schema_;
   std::vector<const RowBlock*> blocks_;

@@ -224,6 +224,7 @@ TableSchema BuildSchema(const ast::CreateTable& create, std::vector<std::string>
     }
     schema.columns.push_back(BuildColumn(definition, schema.columns.size(), schema.properties));
   }
+  schema.next_column_id = schema.columns.size();
   schema.key_count = create.duplicate_key ? CountKeyColumns(schema, *create.duplicate_key)
                                           : CountDefaultKeyColumns(schema);
   if (create.distribution) Distribute(*create.distribution, schema);

@@ -19,13 +19,20 @@
 namespace thetis {
 namespace {
 
-// Makes a change to the catalog. With `tolerant`, as under IF EXISTS, it may fail with `code`.
-// Looking first would race with other sessions.
-void Change(bool tolerant, ErrorCode code, const auto& change) {
-  try {
-    change();
-  } catch (const Error& error) {
-    if (!tolerant || error.code() != code) throw;
+// Inside the class, its own Answer and Apply would hide those that take a StatementContext.
+template <typename Statement>
+auto AnswerInContext(const Statement& statement, StatementContext& context, ResultSink& sink)
+    -> decltype(Answer(statement, context, sink)) {
+  return Answer(statement, context, sink);
+}
+
+template <typename Statement>
+StatementResult ApplyInContext(const Statement& statement, StatementContext& context) {
+  if constexpr (std::is_void_v<decltype(Apply(statement, context))>) {
+    Apply(statement, context);
+    return {};
+  } else {
+    return Apply(statement, context);
   }
 }
 
@@ -73,7 +80,7 @@ class Session::State final : public SessionInfo {
     if (std::holds_alternative<ast::ShowWarnings>(statement)) {
       warnings_ = std::move(earlier_warnings);
     }
-    ThrowIfCancelled();
+    context_.ThrowIfCancelled();
     return std::visit([&](const auto& node) { return Dispatch(node, sink); }, statement);
   }
 
@@ -86,10 +93,15 @@ class Session::State final : public SessionInfo {
     if constexpr (requires { Answer(statement, sink); }) {
       Answer(statement, sink);
       result.has_rows = true;
-    } else if constexpr (std::is_void_v<decltype(Apply(statement))>) {
+    } else if constexpr (requires { AnswerInContext(statement, context_, sink); }) {
+      AnswerInContext(statement, context_, sink);
+      result.has_rows = true;
+    } else if constexpr (requires { result = Apply(statement); }) {
+      result = Apply(statement);
+    } else if constexpr (requires { Apply(statement); }) {
       Apply(statement);
     } else {
-      result = Apply(statement);
+      result = ApplyInContext(statement, context_);
     }
     result.warning_count = warnings_.size();
     return result;
@@ -108,11 +120,11 @@ class Session::State final : public SessionInfo {
   }
 
   void Answer(const ast::ShowTables& show, ResultSink& sink) const {
-    ShowTables(show, catalog_.snapshot()->GetDatabase(OrCurrent(show.database)), sink);
+    ShowTables(show, catalog_.snapshot()->GetDatabase(context_.OrCurrent(show.database)), sink);
   }
 
   void Answer(const ast::ShowColumns& show, ResultSink& sink) const {
-    ShowColumns(show, *GetTable(show.table)->schema, sink);
+    ShowColumns(show, *context_.GetTable(show.table)->schema, sink);
   }
 
   void Answer(const ast::ShowCreateDatabase& show, ResultSink& sink) const {
@@ -120,7 +132,7 @@ class Session::State final : public SessionInfo {
   }
 
   void Answer(const ast::ShowCreateTable& show, ResultSink& sink) const {
-    ShowCreateTable(*GetTable(show.table), sink);
+    ShowCreateTable(*context_.GetTable(show.table), sink);
   }
 
   void Answer(const ast::ShowVariables& show, ResultSink& sink) const {
@@ -134,18 +146,18 @@ class Session::State final : public SessionInfo {
   static void Apply(const ast::Empty& /*empty*/) {}
 
   StatementResult Apply(const ast::Insert& insert) {
-    const std::string database = OrCurrent(insert.table.database);
+    const std::string database = context_.OrCurrent(insert.table.database);
     const SnapshotPtr snapshot = catalog_.snapshot();
     const TablePtr table = snapshot->GetTable(database, insert.table.name);
     const auto transaction = catalog_.Begin(database, insert.label.value_or(""));
     TableWriter writer(manager_.storage(), table);
     ProduceInsertRows(insert, *table->schema, *snapshot, runner_,
                       [&](std::span<const Column> rows) {
-                        ThrowIfCancelled();
+                        context_.ThrowIfCancelled();
                         writer.Append(rows);
                       });
     const uint64_t row_count = writer.Finish();
-    ThrowIfCancelled();
+    context_.ThrowIfCancelled();
     writer.Commit(*transaction);
     wrote_since_commit_ = !autocommit();
     return {.affected_rows = row_count,
@@ -154,20 +166,21 @@ class Session::State final : public SessionInfo {
   }
 
   void Apply(const ast::CreateDatabase& create) {
-    Change(create.if_not_exists, ErrorCode::kDatabaseExists,
-           [&] { catalog_.CreateDatabase(create.name); });
+    Tolerate(create.if_not_exists, ErrorCode::kDatabaseExists,
+             [&] { catalog_.CreateDatabase(create.name); });
   }
 
   void Apply(const ast::DropDatabase& drop) {
-    Change(drop.if_exists, ErrorCode::kUnknownDatabase, [&] { catalog_.DropDatabase(drop.name); });
+    Tolerate(drop.if_exists, ErrorCode::kUnknownDatabase,
+             [&] { catalog_.DropDatabase(drop.name); });
     if (drop.name == database_) database_.clear();
   }
 
   void Apply(const ast::Use& use) { UseDatabase(use.database); }
 
   void Apply(const ast::CreateTable& create) {
-    const std::string database = OrCurrent(create.table.database);
-    Change(create.if_not_exists, ErrorCode::kTableExists, [&] {
+    const std::string database = context_.OrCurrent(create.table.database);
+    Tolerate(create.if_not_exists, ErrorCode::kTableExists, [&] {
       std::vector<std::string> warnings;
       catalog_.CreateTable(database, create.table.name, BuildSchema(create, warnings));
       warnings_ = std::move(warnings);
@@ -175,13 +188,13 @@ class Session::State final : public SessionInfo {
   }
 
   void Apply(const ast::DropTable& drop) {
-    Change(drop.if_exists, ErrorCode::kUnknownTable,
-           [&] { catalog_.DropTable(OrCurrent(drop.table.database), drop.table.name); });
+    Tolerate(drop.if_exists, ErrorCode::kUnknownTable,
+             [&] { catalog_.DropTable(context_.OrCurrent(drop.table.database), drop.table.name); });
   }
 
   void Apply(const ast::CompactTable& compact) {
     // Holding the table would keep its old segments on disk until the end.
-    const uint64_t table_id = GetTable(compact.table)->id;
+    const uint64_t table_id = context_.GetTable(compact.table)->id;
     manager_.storage().Compact(table_id, [this] { return runner_.cancelled(); });
   }
 
@@ -217,7 +230,7 @@ class Session::State final : public SessionInfo {
 
   void Apply(const ast::Kill& kill) {
     manager_.Kill(kill.connection_id, kill.query_only);
-    ThrowIfCancelled();
+    context_.ThrowIfCancelled();
   }
 
   // Drivers set variables on every connect, so the usual literals skip the executor.
@@ -227,23 +240,6 @@ class Session::State final : public SessionInfo {
       if (int64_t number = 0; absl::SimpleAtoi(literal->value, &number)) return number;
     }
     return runner_.Evaluate(expr, *catalog_.snapshot());
-  }
-
-  std::string OrCurrent(const std::string& database) const {
-    if (!database.empty()) return database;
-    if (database_.empty()) {
-      Fail(ErrorCode::kNoDatabaseSelected,
-           "No database selected. Run USE, or name the database in the statement.");
-    }
-    return database_;
-  }
-
-  TablePtr GetTable(const ast::TableName& table) const {
-    return catalog_.snapshot()->GetTable(OrCurrent(table.database), table.name);
-  }
-
-  void ThrowIfCancelled() const {
-    if (runner_.cancelled()) Fail(ErrorCode::kCancelled, "The statement was cancelled.");
   }
 
   SessionManager& manager_;
@@ -256,6 +252,12 @@ class Session::State final : public SessionInfo {
   // With autocommit off, whether the client may believe that it has writes to roll back.
   bool wrote_since_commit_ = false;
   QueryRunner runner_;
+  StatementContext context_{.storage = manager_.storage(),
+                            .catalog = catalog_,
+                            .runner = runner_,
+                            .variables = variables_,
+                            .current_database = database_,
+                            .warnings = warnings_};
   uint32_t id_;  // Last: registering lets other threads call Cancel.
 };
 

@@ -9,16 +9,9 @@
 #include "query/result_sink.h"
 #include "session/server_info.h"
 #include "session/session_manager.h"
+#include "session/statement_context.h"
 
 namespace thetis {
-
-struct StatementResult {
-  // Whether the statement gave a result set, even an empty one, to the sink.
-  bool has_rows = false;
-  uint64_t affected_rows = 0;
-  std::string info;
-  uint16_t warning_count = 0;
-};
 
 // One client's state and statements. For one thread at a time, except for Cancel.
 class Session {

@@ -1,1 +1,1 @@
-thetis_library(table PUBLIC thetis_catalog thetis_segment PRIVATE absl::cleanup)
+thetis_library(table PUBLIC thetis_catalog thetis_segment PRIVATE absl::strings absl::cleanup)

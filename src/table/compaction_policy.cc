@@ -1,48 +1,91 @@
 #include "table/compaction_policy.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <numeric>
 
 namespace thetis {
 namespace {
 
-constexpr size_t kMinInputs = 5;
-constexpr uint64_t kMaxOutputBytes = uint64_t{1} << 30;
+struct Limits {
+  size_t min_inputs;
+  uint64_t max_output_bytes;
+};
 
-constexpr size_t kMinInputsDuringWrites = 16;
-constexpr uint64_t kMaxOutputBytesDuringWrites = uint64_t{64} << 20;
+constexpr Limits kWhenIdle{.min_inputs = 5, .max_output_bytes = uint64_t{1} << 30};
+constexpr Limits kDuringLoads{.min_inputs = 16, .max_output_bytes = uint64_t{64} << 20};
+constexpr Limits kWhenPiledUp{.min_inputs = 16, .max_output_bytes = uint64_t{1} << 30};
 constexpr size_t kPiledUpSegments = 200;
+constexpr size_t kOverwhelmingSegments = 400;
 
-}  // namespace
+// A segment is rewritten once one row in this many is deleted.
+constexpr uint64_t kRowsPerDeletedWhenQuiet = 32;
+constexpr uint64_t kRowsPerDeletedWhenChanging = 2;
 
-std::vector<SegmentPtr> ChooseSegmentsToMerge(std::span<const SegmentPtr> segments,
-                                              bool writes_are_arriving) {
-  const size_t min_inputs = writes_are_arriving ? kMinInputsDuringWrites : kMinInputs;
-  if (segments.size() < min_inputs) return {};
-  const uint64_t max_output = writes_are_arriving && segments.size() < kPiledUpSegments
-                                  ? kMaxOutputBytesDuringWrites
-                                  : kMaxOutputBytes;
+double DeletedShare(const TabletSegment& entry) {
+  return static_cast<double>(entry.deleted.size()) / static_cast<double>(entry.segment->row_count);
+}
 
+uint64_t LiveBytes(const TabletSegment& entry) {
+  return static_cast<uint64_t>(static_cast<double>(entry.segment->size_bytes) *
+                               (1 - DeletedShare(entry)));
+}
+
+std::vector<TabletSegment> ChooseSmallest(std::span<const TabletSegment> segments, Limits limits) {
+  if (segments.size() < limits.min_inputs) return {};
   std::vector<size_t> order(segments.size());
   std::ranges::iota(order, 0);
-  std::ranges::stable_sort(order, {}, [&](size_t index) { return segments[index]->size_bytes; });
+  std::ranges::stable_sort(order, {}, [&](size_t index) { return LiveBytes(segments[index]); });
   size_t count = 0;
   uint64_t total = 0;
   for (size_t taken = 1; taken <= order.size(); ++taken) {
-    const uint64_t largest = segments[order[taken - 1]]->size_bytes;
+    const uint64_t largest = LiveBytes(segments[order[taken - 1]]);
     total += largest;
-    if (total > max_output) break;
-    if (taken >= min_inputs && total >= 2 * largest) count = taken;
+    if (total > limits.max_output_bytes) break;
+    if (taken >= limits.min_inputs && total >= 2 * largest) count = taken;
   }
 
   order.resize(count);
   std::ranges::sort(order);
-  std::vector<SegmentPtr> chosen;
+  std::vector<TabletSegment> chosen;
   chosen.reserve(count);
   for (const size_t index : order) chosen.push_back(segments[index]);
   return chosen;
+}
+
+}  // namespace
+
+std::vector<TabletSegment> ChooseForBackground(std::span<const TabletSegment> segments,
+                                               Activity activity) {
+  const Limits during_loads = segments.size() < kPiledUpSegments ? kDuringLoads : kWhenPiledUp;
+  std::vector<TabletSegment> chosen =
+      ChooseSmallest(segments, activity.server_is_loading ? during_loads : kWhenIdle);
+  if (!chosen.empty() || segments.empty()) return chosen;
+
+  const TabletSegment& emptiest = *std::ranges::max_element(segments, {}, DeletedShare);
+  const uint64_t rows_per_deleted =
+      activity.partition_is_changing ? kRowsPerDeletedWhenChanging : kRowsPerDeletedWhenQuiet;
+  if (emptiest.deleted.size() * rows_per_deleted < emptiest.segment->row_count) return {};
+  return {emptiest};
+}
+
+std::vector<TabletSegment> ChooseForWriter(std::span<const TabletSegment> segments) {
+  if (segments.size() >= kOverwhelmingSegments) {
+    std::vector<TabletSegment> chosen = ChooseSmallest(segments, kDuringLoads);
+    return chosen.empty() ? ChooseSmallest(segments, kWhenPiledUp) : chosen;
+  }
+  const std::vector<TabletSegment> in_log = InlineSegments(segments);
+  return in_log.size() < kMinScoreForWriters ? std::vector<TabletSegment>()
+                                             : ChooseSmallest(in_log, kDuringLoads);
+}
+
+std::vector<TabletSegment> InlineSegments(std::span<const TabletSegment> segments) {
+  std::vector<TabletSegment> in_log;
+  std::ranges::copy_if(segments, std::back_inserter(in_log), [](const TabletSegment& entry) {
+    return entry.segment->inline_bytes != nullptr;
+  });
+  return in_log;
 }
 
 }  // namespace thetis

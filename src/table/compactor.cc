@@ -1,6 +1,7 @@
 #include "table/compactor.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/match.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -8,9 +9,9 @@
 #include <ranges>
 
 #include "table/compaction_policy.h"
-#include "table/pending_segment.h"
 #include "table/segment_cache.h"
-#include "table/segment_merger.h"
+#include "table/storage.h"
+#include "table/table_gate.h"
 
 namespace thetis {
 namespace {
@@ -22,154 +23,207 @@ constexpr auto kCheckInterval = 500ms;
 constexpr auto kQuietTime = 5s;
 constexpr auto kRetryDelay = 60s;
 
-// One merge holds at most this many files open, and this many stripes' weight of overlapping rows.
-constexpr size_t kMaxInputs = 256;
-constexpr size_t kMaxOverlappingStripes = 4;
-
-// Calls `visit` with each table and tablet.
-template <typename Visitor>
-void ForEachTablet(const Snapshot& snapshot, Visitor visit) {
-  for (const auto& database : std::views::values(snapshot.databases)) {
-    for (const TablePtr& table : std::views::values(database->tables)) {
-      for (const Partition& partition : table->partitions) {
-        for (const auto& tablet : partition.tablets) visit(*table, *tablet);
-      }
+// Calls `visit` with each partition, and each of its tablets and their addresses.
+void ForEachTablet(const Table& table, const auto& visit) {
+  table.ForEachPartition([&](const Partition& partition) {
+    for (uint32_t bucket = 0; bucket < partition.tablets.size(); ++bucket) {
+      visit(partition, *partition.tablets[bucket],
+            TabletAddress{.table_id = table.id, .partition_id = partition.id, .bucket = bucket});
     }
-  }
+  });
 }
 
-std::vector<std::shared_ptr<const SegmentReader>> OpenAll(SegmentCache& cache,
-                                                          std::span<const SegmentPtr> segments) {
-  std::vector<std::shared_ptr<const SegmentReader>> readers;
-  for (const SegmentPtr& segment : segments) readers.push_back(cache.Open(segment));
-  return readers;
+bool IsCompactedUnasked(const Table& table) {
+  const auto setting = table.schema->properties.find("disable_auto_compaction");
+  return setting == table.schema->properties.end() ||
+         !absl::EqualsIgnoreCase(setting->second, "true");
 }
 
-// A tablet's segments to merge. It pins nothing else, so that each merge frees its inputs' space.
-struct Job {
-  Job(const Table& of, uint64_t tablet, std::vector<SegmentPtr> inputs)
-      : table{.id = of.id, .name = of.name, .schema = of.schema},
-        tablet_id(tablet),
-        segments(std::move(inputs)) {}
+bool IsChanging(const Partition& partition) {
+  const std::chrono::sys_seconds changed{std::chrono::seconds(partition.version_unix_seconds)};
+  return std::chrono::system_clock::now() < changed + kQuietTime;
+}
 
-  Table table;
-  uint64_t tablet_id;
-  std::vector<SegmentPtr> segments;
-};
+uint64_t SizeOf(std::span<const TabletSegment> segments) {
+  uint64_t bytes = 0;
+  for (const TabletSegment& entry : segments) bytes += entry.segment->size_bytes;
+  return bytes;
+}
 
 }  // namespace
 
-Compactor::Compactor(Storage& storage)
-    : storage_(storage),
-      thread_([this](const std::stop_token& stopping) { RunInBackground(stopping); }) {}
+Compactor::Compactor(Storage& storage, size_t memory_limit_bytes)
+    : storage_(storage), budget_(memory_limit_bytes) {
+  SetThreadCount(DefaultThreadCount());
+}
+
+size_t Compactor::DefaultThreadCount() { return std::clamp<size_t>(CoreCount() / 4, 1, 8); }
+
+void Compactor::SetThreadCount(size_t count) {
+  const std::scoped_lock lock(threads_mutex_);
+  thread_count_ = count;
+  while (threads_.size() < count) {
+    threads_.emplace_back([this, index = threads_.size()](const std::stop_token& stopping) {
+      RunInBackground(index, stopping);
+    });
+  }
+}
+
+void Compactor::KeepUp(uint64_t table_id, std::span<const uint64_t> partition_ids) noexcept try {
+  std::vector<TabletAddress> behind;
+  if (const TablePtr table = storage_.catalog().snapshot()->FindTable(table_id)) {
+    for (const uint64_t partition_id : partition_ids) {
+      const PartitionPtr partition = table->FindPartition(partition_id);
+      for (uint32_t bucket = 0; partition && bucket < partition->tablets.size(); ++bucket) {
+        if (CompactionScore(*partition->tablets[bucket]) >= kMinScoreForWriters) {
+          behind.emplace_back(table_id, partition_id, bucket);
+        }
+      }
+    }
+  }
+  for (const TabletAddress& tablet : behind) {
+    const auto job =
+        Claim(tablet, true, [&](const Table&, std::span<const TabletSegment> free, size_t) {
+          return IsResting(tablet) ? std::vector<TabletSegment>() : ChooseForWriter(free);
+        });
+    if (job)
+      RunUnasked(*job,
+                 {.stripe_weight_bytes = storage_.stripe_weight_bytes(), .pool = &storage_.pool()});
+  }
+} catch (const std::exception& error) {
+  spdlog::warn("A writer could not start a compaction: {}", error.what());
+}
 
 void Compactor::CompactFully(uint64_t table_id, const std::function<bool()>& stop) {
   ++waiting_requests_;
   const absl::Cleanup leave = [this] { --waiting_requests_; };
-  std::unique_lock lock(merging_, std::defer_lock);
-  while (!lock.try_lock_for(50ms)) {
-    if (stop && stop()) Fail(ErrorCode::kCancelled, "Compaction was cancelled.");
-  }
+  std::vector<TabletAddress> tablets;
+  ForEachTablet(*storage_.catalog().snapshot()->GetTable(table_id),
+                [&](const Partition&, const Tablet&, const TabletAddress& tablet) {
+                  tablets.push_back(tablet);
+                });
 
-  std::vector<Job> jobs;
-  ForEachTablet(*storage_.catalog().snapshot(), [&](const Table& table, const Tablet& tablet) {
-    if (table.id == table_id) jobs.emplace_back(table, tablet.id, tablet.segments);
-  });
   const MergeOptions options{storage_.stripe_weight_bytes(), &storage_.pool(), stop};
-  for (Job& job : jobs) MergeIntoOne(job.table, job.tablet_id, std::move(job.segments), options);
+  for (auto tablet = tablets.begin(); tablet != tablets.end();) {
+    options.ThrowIfStopped();
+    bool is_busy = false;
+    const auto job = Claim(
+        *tablet, false, [&](const Table& table, std::span<const TabletSegment> free, size_t count) {
+          is_busy = free.size() < count;
+          const bool is_done =
+              count == 1 && !is_busy && free.front().deleted.empty() &&
+              storage_.segments().Open(free.front().segment)->StoresExactly(*table.segment_schema);
+          return is_busy || is_done ? std::vector<TabletSegment>()
+                                    : std::ranges::to<std::vector>(free);
+        });
+    if (is_busy) {
+      std::this_thread::sleep_for(1ms);
+      continue;
+    }
+    if (job) job->Run(options, budget_);
+    ++tablet;
+  }
 }
 
-void Compactor::RunInBackground(const std::stop_token& stopping) {
+void Compactor::RunInBackground(size_t index, const std::stop_token& stopping) {
   LowerThreadPriority();
+  const MergeOptions options{storage_.stripe_weight_bytes(), &background_pool_,
+                             [&] { return stopping.stop_requested() || waiting_requests_ > 0; }};
   std::mutex mutex;
   std::condition_variable_any never;
   while (!stopping.stop_requested()) {
-    storage_.segments().CloseDropped();
-    if (MergeWhatIsDue(stopping)) continue;
+    if (index == 0) {
+      storage_.segments().CloseDropped();
+      storage_.gates().Prune();
+    }
+    if (const auto job =
+            index < thread_count_ && waiting_requests_ == 0 ? ClaimWhatIsDue() : nullptr) {
+      RunUnasked(*job, options);
+      continue;
+    }
     std::unique_lock lock(mutex);
     never.wait_for(lock, stopping, kCheckInterval, [] { return false; });
   }
 }
 
-// Runs the due merge that has the most inputs. False if there was none.
-bool Compactor::MergeWhatIsDue(const std::stop_token& stopping) {
-  const std::unique_lock lock(merging_, std::try_to_lock);
-  if (!lock || waiting_requests_ > 0) return false;
-  const Clock::time_point now = Clock::now();
-  const bool writes_are_arriving = now < last_write_.load() + kQuietTime;
-  std::erase_if(retry_times_, [&](const auto& entry) { return entry.second <= now; });
-
-  std::optional<Job> job;
-  ForEachTablet(*storage_.catalog().snapshot(), [&](const Table& table, const Tablet& tablet) {
-    if (retry_times_.contains(tablet.id)) return;
-    std::vector<SegmentPtr> chosen = ChooseSegmentsToMerge(tablet.segments, writes_are_arriving);
-    if (chosen.size() > (job ? job->segments.size() : 0)) {
-      job.emplace(table, tablet.id, std::move(chosen));
-    }
-  });
-  if (!job) return false;
-
-  const MergeOptions options{storage_.stripe_weight_bytes(), &background_pool_,
-                             [&] { return stopping.stop_requested() || waiting_requests_ > 0; }};
-  try {
-    MergeIntoOne(job->table, job->tablet_id, std::move(job->segments), options);
-  } catch (const std::exception& error) {
-    if (options.stop()) return false;
-    spdlog::warn("Compaction of table {} failed and will be tried again: {}", job->table.name,
-                 error.what());
-    retry_times_[job->tablet_id] = Clock::now() + kRetryDelay;
-  }
-  return true;
-}
-
-// Where the segments do not fit in one merge, groups of them are merged, and then the results.
-void Compactor::MergeIntoOne(const Table& table, uint64_t tablet_id,
-                             std::vector<SegmentPtr> segments, const MergeOptions& options) {
-  while (segments.size() > 1) {
-    std::vector<SegmentPtr> results;
-    for (std::span<SegmentPtr> rest = segments; !rest.empty();) {
-      const std::span<SegmentPtr> group = rest.first(CountThatFit(rest));
-      results.push_back(group.size() == 1 ? group[0] : MergeOnce(table, tablet_id, group, options));
-      std::ranges::fill(group, nullptr);
-      storage_.segments().CloseDropped();
-      rest = rest.subspan(group.size());
-    }
-    segments = std::move(results);
-  }
-}
-
-size_t Compactor::CountThatFit(std::span<const SegmentPtr> segments) {
-  if (segments.size() <= 2) return segments.size();
-  const auto readers =
-      OpenAll(storage_.segments(), segments.first(std::min(segments.size(), kMaxInputs)));
-  const auto counts = std::views::iota(size_t{3}, readers.size() + 1);
-  const auto fits = [&](size_t count) {
-    return OverlappingWeight(std::span(readers).first(count)) <=
-           kMaxOverlappingStripes * storage_.stripe_weight_bytes();
+// While the log is crowded, the tablet with the most in it goes to a file. Otherwise the merge with
+// the most inputs is due.
+std::unique_ptr<MergeJob> Compactor::ClaimWhatIsDue() {
+  const bool log_is_crowded = storage_.catalog().inline_bytes() > kMaxTotalInlineBytes / 2;
+  const bool is_loading = Clock::now() < last_write_.load() + kQuietTime;
+  struct Candidate {
+    uint64_t urgency;
+    TabletAddress tablet;
+    Activity activity;
   };
-  return 2 + (std::ranges::partition_point(counts, fits) - counts.begin());
+  const auto choose = [&](std::span<const TabletSegment> segments, Activity activity) {
+    return log_is_crowded ? InlineSegments(segments) : ChooseForBackground(segments, activity);
+  };
+
+  // The search holds no lock, as writers need the claims and this thread may get no processor.
+  std::vector<Candidate> candidates;
+  const SnapshotPtr snapshot = storage_.catalog().snapshot();
+  for (const auto& database : std::views::values(snapshot->databases)) {
+    for (const TablePtr& table : std::views::values(database->tables)) {
+      if (!log_is_crowded && !IsCompactedUnasked(*table)) continue;
+      ForEachTablet(*table, [&](const Partition& partition, const Tablet& tablet,
+                                const TabletAddress& address) {
+        if (tablet.segments.empty()) return;
+        const Activity activity{.server_is_loading = is_loading,
+                                .partition_is_changing = IsChanging(partition)};
+        const std::vector<TabletSegment> chosen = choose(tablet.segments, activity);
+        if (!chosen.empty())
+          candidates.emplace_back(log_is_crowded ? SizeOf(chosen) : chosen.size(), address,
+                                  activity);
+      });
+    }
+  }
+  std::ranges::sort(candidates, std::greater(), &Candidate::urgency);
+  for (const Candidate& candidate : candidates) {
+    auto job = Claim(candidate.tablet, !log_is_crowded,
+                     [&](const Table&, std::span<const TabletSegment> free, size_t) {
+                       return IsResting(candidate.tablet) ? std::vector<TabletSegment>()
+                                                          : choose(free, candidate.activity);
+                     });
+    if (job) return job;
+  }
+  return nullptr;
 }
 
-SegmentPtr Compactor::MergeOnce(const Table& table, uint64_t tablet_id,
-                                std::span<const SegmentPtr> segments, const MergeOptions& options) {
-  const SegmentSchema schema = SegmentSchemaOf(*table.schema);
-  const uint64_t id = storage_.catalog().NewId();
-  PendingSegment output(storage_.files(), schema, id, PendingSegment::Home::kFile);
-  MergeSegments(schema, OpenAll(storage_.segments(), segments), options, output);
-  storage_.files().Sync(std::array{SegmentFileName(id)});
-
-  std::vector<uint64_t> replaced;
-  for (const SegmentPtr& segment : segments) replaced.push_back(segment->id);
-  storage_.catalog().ReplaceSegments(table.id, tablet_id, replaced, {output.Release()});
-
-  SegmentPtr committed;
-  ForEachTablet(*storage_.catalog().snapshot(), [&](const Table& /*table*/, const Tablet& tablet) {
-    if (tablet.id != tablet_id) return;
-    const auto found = std::ranges::find(tablet.segments, id, &Segment::id);
-    if (found != tablet.segments.end()) committed = *found;
+std::unique_ptr<MergeJob> Compactor::Claim(const TabletAddress& tablet, bool may_stay_in_log,
+                                           const Chooser& choose) {
+  const std::scoped_lock lock(claims_.mutex);
+  const TablePtr table = storage_.catalog().snapshot()->FindTable(tablet.table_id);
+  const PartitionPtr partition = table ? table->FindPartition(tablet.partition_id) : nullptr;
+  if (!partition) return nullptr;
+  const std::vector<TabletSegment>& all = partition->tablets[tablet.bucket]->segments;
+  std::vector<TabletSegment> free;
+  std::ranges::copy_if(all, std::back_inserter(free), [&](const TabletSegment& entry) {
+    return !claims_.ids.contains(entry.segment->id);
   });
-  if (!committed) Fail(ErrorCode::kUnknownTable, "Table [{}] was dropped meanwhile.", table.name);
-  return committed;
+  std::vector<TabletSegment> chosen = choose(*table, free, all.size());
+  if (chosen.empty()) return nullptr;
+  return std::make_unique<MergeJob>(storage_, claims_, *table, tablet, std::move(chosen),
+                                    may_stay_in_log);
+}
+
+void Compactor::RunUnasked(MergeJob& job, const MergeOptions& options) {
+  try {
+    job.Run(options, budget_);
+  } catch (const std::exception& error) {
+    if (options.stop && options.stop()) return;
+    const TablePtr table = storage_.catalog().snapshot()->FindTable(job.tablet().table_id);
+    if (!table) return;
+    spdlog::warn("Compaction of table {} failed and will be tried again: {}", table->name,
+                 error.what());
+    const std::scoped_lock lock(claims_.mutex);
+    retry_times_[{job.tablet().partition_id, job.tablet().bucket}] = Clock::now() + kRetryDelay;
+  }
+}
+
+bool Compactor::IsResting(const TabletAddress& tablet) {
+  std::erase_if(retry_times_, [](const auto& entry) { return entry.second <= Clock::now(); });
+  return retry_times_.contains({tablet.partition_id, tablet.bucket});
 }
 
 }  // namespace thetis

@@ -1,8 +1,10 @@
 #include "table/pending_segment.h"
 
-#include <spdlog/spdlog.h>
-
+#include <string>
 #include <utility>
+
+#include "catalog/segment_files.h"
+#include "table/storage.h"
 
 namespace thetis {
 namespace {
@@ -20,52 +22,38 @@ class StringFile final : public WritableFile {
 
 }  // namespace
 
-SegmentSchema SegmentSchemaOf(const TableSchema& table) {
-  SegmentSchema schema{.key_count = table.key_count};
-  schema.columns.reserve(table.columns.size());
-  for (const ColumnSchema& column : table.columns) {
-    schema.columns.push_back({.id = column.id, .type = column.type, .variant = column.variant});
-  }
-  return schema;
-}
-
-PendingSegment::PendingSegment(FileStore& files, const SegmentSchema& schema, uint64_t id,
-                               Home home)
-    : files_(files), segment_{.id = id} {
+PendingSegment::PendingSegment(Storage& storage, const SegmentSchema& schema, Home home)
+    : files_(storage.files()), segment_{.id = storage.catalog().NewId()} {
   if (home == Home::kFile) {
-    file_ = files.Create(SegmentFileName(id));
-    owns_file_ = true;
+    file_ = files_->Create(SegmentFileName(id()));
   } else {
     auto contents = std::make_shared<std::string>();
     segment_.inline_bytes = contents;
     file_ = std::make_unique<StringFile>(std::move(contents));
   }
-  writer_.emplace(schema, *file_, id);
+  writer_.emplace(schema, *file_, id());
 }
 
 PendingSegment::~PendingSegment() {
-  if (!owns_file_) return;
-  try {
-    files_.Remove(SegmentFileName(segment_.id));
-  } catch (const std::exception& error) {
-    spdlog::warn("An unused file stays until the next start: {}", error.what());
-  }
+  if (file_) DeleteSegmentFile(segment_, *files_);
 }
 
-void PendingSegment::Finish(uint64_t row_count) {
-  segment_.row_count = row_count;
+SegmentPtr PendingSegment::Finish(RowBitmap tombstones) {
   segment_.size_bytes = writer_->Finish();
+  segment_.tombstones = std::move(tombstones);
+  SegmentPtr segment = ShareSegment(segment_);
+  DeleteWhenUnused(segment, files_);
   writer_.reset();
   file_.reset();
+  return segment;
 }
 
-void PendingSegment::ListFile(std::vector<std::string>& names) const {
-  if (owns_file_) names.push_back(SegmentFileName(segment_.id));
-}
-
-Segment PendingSegment::Release() {
-  owns_file_ = false;
-  return std::move(segment_);
+void SyncSegments(FileStore& files, std::span<const SegmentPtr> segments) {
+  std::vector<std::string> names;
+  for (const SegmentPtr& segment : segments) {
+    if (!segment->inline_bytes) names.push_back(SegmentFileName(segment->id));
+  }
+  if (!names.empty()) files.Sync(names);
 }
 
 }  // namespace thetis

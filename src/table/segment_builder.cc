@@ -2,72 +2,61 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
+#include <span>
+#include <vector>
 
 #include "segment/encoding/row_set.h"
-#include "segment/key_sorter.h"
+#include "table/storage.h"
 
 namespace thetis {
+namespace {
 
-SegmentBuilder::SegmentBuilder(const SegmentSchema& schema, std::span<const RowBlock> blocks,
-                               TaskPool& pool)
-    : pool_(pool), keys_(blocks.size()), weights_(blocks.size()) {
-  std::vector<const RowBlock*> pointers;
-  for (const RowBlock& block : blocks) pointers.push_back(&block);
-  pool.ParallelFor(blocks.size(), [&](size_t block) {
-    if (block == 0) encoder_.emplace(schema, std::move(pointers));
-    keys_[block].emplace(blocks[block], schema.key_count);
-    weights_[block] = blocks[block].RowWeights();
-  });
-}
-
-size_t SegmentBuilder::WeightOf(std::span<const RowRef> rows) const {
+struct Cut {
+  size_t first = 0;
+  size_t count = 0;
   size_t weight = 0;
-  for (const RowRef row : rows) weight += weights_[row.block][row.row];
-  return weight;
-}
-
-void SegmentBuilder::Write(Buffer<RowRef> rows, size_t stripe_weight_bytes,
-                           PendingSegment& segment) const {
-  rows = Sort(std::move(rows));
-  const std::vector<std::span<const RowRef>> stripes = Cut(rows, stripe_weight_bytes);
-  pool_.ParallelFor(stripes.size(), [&](size_t number) {
-    segment.AddStripe(number,
-                      encoder_->Encode(stripes[number], WeightOf(stripes[number]), rows.size()));
-  });
-  segment.Finish(rows.size());
-}
-
-Buffer<RowRef> SegmentBuilder::Sort(Buffer<RowRef> rows) const {
-  const auto key_of = [&](RowRef row) { return (*keys_[row.block])[row.row]; };
-  if (std::ranges::is_sorted(rows, {}, key_of)) return rows;
-  Buffer<uint32_t> order(rows.size());
-  std::ranges::iota(order, 0);
-  SortByKey(order, [&](uint32_t index) { return key_of(rows[index]); });
-  Buffer<RowRef> sorted(rows.size());
-  std::ranges::transform(order, sorted.begin(), [&](uint32_t index) { return rows[index]; });
-  return sorted;
-}
+  size_t number = 0;
+};
 
 // Stripes are made about equal, so that the last is not tiny.
-std::vector<std::span<const RowRef>> SegmentBuilder::Cut(std::span<const RowRef> rows,
-                                                         size_t max_weight) const {
+std::vector<Cut> CutStripes(std::span<const uint32_t> weights, size_t max_weight) {
   const auto share = [](size_t total, size_t limit) {
     const size_t parts = (total + limit - 1) / limit;
     return (total + parts - 1) / parts;
   };
-  const size_t weight_limit = share(WeightOf(rows) + 1, max_weight);
-  const size_t row_limit = share(rows.size(), kMaxStripeRows);
-  std::vector<std::span<const RowRef>> stripes;
-  while (!rows.empty()) {
-    size_t count = 0;
-    for (size_t weight = 0; count < std::min(row_limit, rows.size()) && weight < weight_limit;) {
-      weight += WeightOf(rows.subspan(count++, 1));
+  const size_t weight_limit =
+      share(std::accumulate(weights.begin(), weights.end(), size_t{1}), max_weight);
+  const size_t row_limit = share(weights.size(), kMaxStripeRows);
+  std::vector<Cut> cuts;
+  for (size_t row = 0; row < weights.size();) {
+    Cut& cut = cuts.emplace_back(row);
+    for (; row < weights.size() && cut.count < row_limit && cut.weight < weight_limit;
+         ++cut.count) {
+      cut.weight += weights[row++];
     }
-    stripes.push_back(rows.first(count));
-    rows = rows.subspan(count);
   }
-  return stripes;
+  return cuts;
+}
+
+}  // namespace
+
+SegmentBuilder::SegmentBuilder(Storage& storage, const SegmentSchema& schema, Blocks blocks)
+    : storage_(storage),
+      schema_(schema),
+      blocks_(blocks),
+      encoder_(schema, {blocks.begin(), blocks.end()}) {}
+
+void SegmentBuilder::Write(const PickedRows& picked, uint64_t segment_rows,
+                           PendingSegment& segment) const {
+  if (picked.rows.empty()) return;
+  std::vector<Cut> cuts =
+      CutStripes(picked.Weights(blocks_, schema_.columns.size()), storage_.stripe_weight_bytes());
+  for (Cut& cut : cuts) cut.number = segment.NextStripe(cut.count);
+  storage_.pool().ParallelFor(cuts.size(), [&](size_t index) {
+    const Cut& cut = cuts[index];
+    segment.AddStripe(cut.number,
+                      encoder_.Encode(picked, cut.first, cut.count, cut.weight, segment_rows));
+  });
 }
 
 }  // namespace thetis

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "segment/sort_key.h"
+#include "segment/stored_column.h"
 #include "segment/stripe_cursor.h"
 #include "segment/stripe_encoder.h"
 
@@ -14,8 +15,9 @@ namespace thetis {
 namespace {
 
 struct DecodedStripe {
-  DecodedStripe(const SegmentReader& segment, const SegmentSchema& schema, size_t stripe)
-      : block(ReadStripe(segment, schema, stripe)),
+  DecodedStripe(const SegmentReader& segment, const SegmentSchema& schema, size_t stripe,
+                RowList rows)
+      : block(ReadRows(segment, schema, stripe, rows)),
         keys(block, schema.key_count),
         weights(block.RowWeights()) {}
 
@@ -33,6 +35,8 @@ struct Input {
 
   const SegmentReader* segment;
   std::span<const KeyIndex> indexes;
+  RowBitmap deleted;
+  RowBitmap::Builder places;
   size_t stripe = 0;
   std::shared_ptr<const DecodedStripe> decoded;
   uint32_t row = 0;
@@ -42,16 +46,18 @@ struct Input {
 
 class Merger {
  public:
-  Merger(const SegmentSchema& schema, SegmentReaders inputs, const MergeOptions& options,
-         PendingSegment& output)
+  Merger(const SegmentSchema& schema, std::span<const TabletSegment> inputs, SegmentReaders readers,
+         const MergeOptions& options, PendingSegment& output)
       : schema_(schema), options_(options), output_(output), encoding_(*options.pool) {
-    for (const auto& segment : inputs) {
-      inputs_.push_back({.segment = segment.get(), .indexes = segment->key_indexes()});
-      total_rows_ += segment->row_count();
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      inputs_.push_back({.segment = readers[i].get(),
+                         .indexes = readers[i]->key_indexes(),
+                         .deleted = inputs[i].deleted});
+      total_rows_ += readers[i]->row_count() - inputs[i].deleted.size();
     }
   }
 
-  void Run() {
+  std::vector<RowMap> Run() {
     for (Input& input : inputs_) heap_.push(&input);
     while (!heap_.empty()) {
       Input& input = *heap_.top();
@@ -65,7 +71,11 @@ class Merger {
     }
     EndStripe();
     encoding_.Wait();
-    output_.Finish(total_rows_);
+    std::vector<RowMap> maps;
+    maps.reserve(inputs_.size());
+    for (Input& input : inputs_)
+      maps.push_back({.left_out = input.deleted, .places = input.places.Finish()});
+    return maps;
   }
 
  private:
@@ -76,12 +86,20 @@ class Merger {
   };
 
   void OpenStripe(Input& input) {
-    if (options_.stop && options_.stop()) Fail(ErrorCode::kCancelled, "Compaction was cancelled.");
-    if (CanCopy(input)) {
+    options_.ThrowIfStopped();
+    const StripeInfo& info = input.segment->stripes()[input.stripe];
+    Buffer<StripeRow> storage;
+    const RowList rows =
+        WithoutHidden(RowRange(0, info.row_count), info.first_row, input.deleted, storage);
+    if (rows.empty()) {
+      ++input.stripe;
+    } else if (rows.size() == info.row_count && CanCopy(input)) {
       EndStripe();
-      output_.AddStripe(stripe_count_++, input.segment->CopyStripe(schema_, input.stripe++));
+      for (size_t row = 0; row < rows.size(); ++row) input.places.Add(output_.row_count() + row);
+      output_.AddStripe(output_.NextStripe(rows.size()),
+                        input.segment->CopyStripe(schema_, input.stripe++));
     } else {
-      input.decoded = std::make_shared<DecodedStripe>(*input.segment, schema_, input.stripe);
+      input.decoded = std::make_shared<DecodedStripe>(*input.segment, schema_, input.stripe, rows);
       input.row = 0;
     }
   }
@@ -94,7 +112,10 @@ class Merger {
       return DefersMaterialization(column.variant, input.segment->row_count()) !=
              DefersMaterialization(column.variant, total_rows_);
     };
-    if (!is_full || std::ranges::any_of(schema_.columns, changes_layout)) return false;
+    if (!is_full || std::ranges::any_of(schema_.columns, changes_layout) ||
+        !input.segment->StoresExactly(schema_)) {
+      return false;
+    }
     if (heap_.empty()) return true;
     const std::string_view last = input.indexes[input.stripe].last_key();
     const std::string_view next = heap_.top()->key().substr(0, KeyIndex::kMaxKeyBytes);
@@ -112,6 +133,7 @@ class Merger {
       return weight_ >= options_.stripe_weight_bytes || rows_.size() == kMaxStripeRows;
     };
     do {
+      input.places.Add(output_.row_count() + rows_.size());
       weight_ += stripe.weights[input.row];
       rows_.push_back({.block = input.source, .row = input.row++});
     } while (input.row < stripe.block.row_count && !is_full() &&
@@ -127,13 +149,15 @@ class Merger {
   void EndStripe() {
     if (rows_.empty()) return;
     encoding_.Wait();
-    encoding_.Run([this, number = stripe_count_++, sources = std::exchange(sources_, {}),
-                   rows = std::exchange(rows_, {}), weight = std::exchange(weight_, 0)] {
+    const size_t number = output_.NextStripe(rows_.size());
+    encoding_.Run([this, number, sources = std::exchange(sources_, {}),
+                   picked = PickedRows{.rows = std::exchange(rows_, {})},
+                   weight = std::exchange(weight_, 0)] {
       std::vector<const RowBlock*> blocks;
       blocks.reserve(sources.size());
       for (const auto& source : sources) blocks.push_back(&source->block);
-      output_.AddStripe(
-          number, StripeEncoder(schema_, std::move(blocks)).Encode(rows, weight, total_rows_));
+      output_.AddStripe(number, StripeEncoder(schema_, std::move(blocks))
+                                    .Encode(picked, 0, picked.rows.size(), weight, total_rows_));
     });
   }
 
@@ -148,12 +172,15 @@ class Merger {
   std::vector<std::shared_ptr<const DecodedStripe>> sources_;
   Buffer<RowRef> rows_;
   size_t weight_ = 0;
-  size_t stripe_count_ = 0;
 
   TaskGroup encoding_;
 };
 
 }  // namespace
+
+void MergeOptions::ThrowIfStopped() const {
+  if (stop && stop()) Fail(ErrorCode::kCancelled, "Compaction was cancelled.");
+}
 
 size_t OverlappingWeight(SegmentReaders segments) {
   // Where stripes only touch, one ends before the next begins. Keys that may have been cut short
@@ -181,9 +208,10 @@ size_t OverlappingWeight(SegmentReaders segments) {
   return most;
 }
 
-void MergeSegments(const SegmentSchema& schema, SegmentReaders inputs, const MergeOptions& options,
-                   PendingSegment& output) {
-  Merger(schema, inputs, options, output).Run();
+std::vector<RowMap> MergeSegments(const SegmentSchema& schema,
+                                  std::span<const TabletSegment> inputs, SegmentReaders readers,
+                                  const MergeOptions& options, PendingSegment& output) {
+  return Merger(schema, inputs, readers, options, output).Run();
 }
 
 }  // namespace thetis

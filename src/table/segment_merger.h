@@ -4,11 +4,13 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "base/task_pool.h"
 #include "segment/format.h"
 #include "segment/segment_reader.h"
 #include "table/pending_segment.h"
+#include "table/row_moves.h"
 
 namespace thetis {
 
@@ -18,6 +20,8 @@ using SegmentReaders = std::span<const std::shared_ptr<const SegmentReader>>;
 size_t OverlappingWeight(SegmentReaders segments);
 
 struct MergeOptions {
+  void ThrowIfStopped() const;
+
   size_t stripe_weight_bytes;
   // Encodes stripes while the caller decodes and merges.
   TaskPool* pool;
@@ -25,9 +29,11 @@ struct MergeOptions {
   std::function<bool()> stop;
 };
 
-// Writes the rows of `inputs` to `output` in key order, and finishes it. Documents move as entries
-// and are never rebuilt, and a full stripe that overlaps no other is copied without being decoded.
-void MergeSegments(const SegmentSchema& schema, SegmentReaders inputs, const MergeOptions& options,
-                   PendingSegment& output);
+// Adds the rows of `inputs` that are not deleted to `output`, in key order, and returns where each
+// input's went. `readers` are the inputs'. Documents move as entries and are never rebuilt, and a
+// full, unchanged stripe that overlaps no other is copied without being decoded.
+std::vector<RowMap> MergeSegments(const SegmentSchema& schema,
+                                  std::span<const TabletSegment> inputs, SegmentReaders readers,
+                                  const MergeOptions& options, PendingSegment& output);
 
 }  // namespace thetis

@@ -6,13 +6,14 @@
 #include "segment/stripe_encoder.h"
 #include "table/compactor.h"
 #include "table/segment_cache.h"
+#include "table/table_gate.h"
 #include "table/writer_registry.h"
 
 namespace thetis {
 namespace {
 
 // Of the memory limit, writes share half and cached metadata has a tenth. Compaction has the rest,
-// and holds up to this many stripes' weight at once.
+// and a merge holds up to this many stripes' weight at once.
 constexpr size_t kStripesInCompaction = 16;
 
 }  // namespace
@@ -25,9 +26,10 @@ Storage::Storage(const StorageOptions& options)
       pool_(CoreCount(), Priority::kNormal),
       write_budget_(options.memory_limit_bytes / 2),
       writers_(std::make_unique<WriterRegistry>()),
+      gates_(std::make_unique<TableGates>()),
       stripe_weight_bytes_(
           std::min(kStripeWeightBytes, options.memory_limit_bytes * 2 / 5 / kStripesInCompaction)),
-      compactor_(std::make_unique<Compactor>(*this)) {}
+      compactor_(std::make_unique<Compactor>(*this, options.memory_limit_bytes * 2 / 5)) {}
 
 Storage::~Storage() = default;
 

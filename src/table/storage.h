@@ -16,6 +16,7 @@ namespace thetis {
 
 class Compactor;
 class SegmentCache;
+class TableGates;
 class WriterRegistry;
 
 struct StorageOptions {
@@ -38,11 +39,12 @@ class Storage {
   void Compact(uint64_t table_id, const std::function<bool()>& stop = {});
 
   // For writers, scans and compaction.
-  FileStore& files() { return *files_; }
+  const std::shared_ptr<FileStore>& files() const { return files_; }
   SegmentCache& segments() { return *segments_; }
   TaskPool& pool() { return pool_; }
   MemoryBudget& write_budget() { return write_budget_; }
   WriterRegistry& writers() { return *writers_; }
+  TableGates& gates() { return *gates_; }
   Compactor& compactor() { return *compactor_; }
   // The weight at which a stripe ends, which is lower when memory is short.
   size_t stripe_weight_bytes() const { return stripe_weight_bytes_; }
@@ -55,6 +57,7 @@ class Storage {
   TaskPool pool_;
   MemoryBudget write_budget_;
   std::unique_ptr<WriterRegistry> writers_;
+  std::unique_ptr<TableGates> gates_;
   size_t stripe_weight_bytes_;
   std::unique_ptr<Compactor> compactor_;
 };

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "segment/stripe_cursor.h"
-#include "table/pending_segment.h"
+#include "table/row_selection.h"
 #include "table/segment_cache.h"
 
 namespace thetis {
@@ -22,30 +22,41 @@ KeyRange KeyRangeOf(const SegmentSchema& schema, const ScanRequest& request) {
 
 }  // namespace
 
-TableScan::TableScan(Storage& storage, TablePtr table, ScanRequest request)
+TableScan::TableScan(Storage& storage, TablePtr table, ScanRequest request,
+                     std::span<const TabletPlace> tablets)
     : storage_(storage),
       table_(std::move(table)),
-      schema_(SegmentSchemaOf(*table_->schema)),
+      schema_(*table_->segment_schema),
       request_(std::move(request)) {
   const KeyRange keys = KeyRangeOf(schema_, request_);
-  int64_t first_row_id = 0;
-  table_->ForEachSegment([&](const Tablet& /*tablet*/, const SegmentPtr& segment) {
-    const auto reader = storage.segments().Open(segment);
-    const std::span<const StripeInfo> stripes = reader->stripes();
-    const auto indexes = keys.is_everything() ? std::span<const KeyIndex>() : reader->key_indexes();
-    for (size_t stripe = 0; stripe < stripes.size(); ++stripe) {
-      const RowList rows =
-          indexes.empty() ? RowRange(0, stripes[stripe].row_count) : indexes[stripe].Find(keys);
-      if (rows.empty()) {
-        ++planned_.stripes;
-        ++planned_.stripes_skipped;
-      } else {
-        morsels_.push_back({&segment, stripe, rows, first_row_id});
-      }
+  for (const TabletPlace place : tablets) {
+    int64_t first_row_id = FirstRowId(place);
+    for (const TabletSegment& entry :
+         table_->partitions[place.partition]->tablets[place.bucket]->segments) {
+      PlanSegment(entry, keys, first_row_id);
+      first_row_id += static_cast<int64_t>(entry.segment->row_count);
     }
-    ++planned_.segments;
-    first_row_id += static_cast<int64_t>(segment->row_count);
-  });
+  }
+}
+
+void TableScan::PlanSegment(const TabletSegment& entry, const KeyRange& keys,
+                            int64_t first_row_id) {
+  const RowBitmap hidden =
+      request_.with_tombstones ? entry.deleted : entry.deleted.With(entry.segment->tombstones);
+  const auto reader = storage_.segments().Open(entry.segment);
+  const std::span<const StripeInfo> stripes = reader->stripes();
+  const auto indexes = keys.is_everything() ? std::span<const KeyIndex>() : reader->key_indexes();
+  for (size_t stripe = 0; stripe < stripes.size(); ++stripe) {
+    const RowList rows =
+        indexes.empty() ? RowRange(0, stripes[stripe].row_count) : indexes[stripe].Find(keys);
+    if (rows.empty()) {
+      ++planned_.stripes;
+      ++planned_.stripes_skipped;
+    } else {
+      morsels_.push_back({&entry.segment, stripe, rows, first_row_id, hidden});
+    }
+  }
+  ++planned_.segments;
 }
 
 TableScan::~TableScan() = default;
@@ -91,7 +102,8 @@ bool ScanCursor::Next() {
     const TableScan::Morsel& morsel = scan_.morsels_[number];
     if (morsel.segment != segment_) reader_ = scan_.storage_.segments().Open(*morsel.segment);
     segment_ = morsel.segment;
-    stripe_->Begin(*reader_, morsel.stripe, morsel.rows, morsel.segment_first_row_id);
+    stripe_->Begin(*reader_, morsel.stripe, morsel.rows, morsel.segment_first_row_id,
+                   morsel.hidden);
   }
   return true;
 }

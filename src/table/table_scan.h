@@ -16,11 +16,14 @@ namespace thetis {
 
 class SegmentReader;
 class StripeCursor;
+struct KeyRange;
 
 // One pass over a version of a table, which its cursors share out between them.
 class TableScan {
  public:
-  TableScan(Storage& storage, TablePtr table, ScanRequest request);
+  // Reads the rows of `tablets` that are not deleted. A row's id does not depend on `tablets`.
+  TableScan(Storage& storage, TablePtr table, ScanRequest request,
+            std::span<const TabletPlace> tablets);
   ~TableScan();
 
   // How many cursors have enough work to pay for a thread. At least 1.
@@ -35,11 +38,14 @@ class TableScan {
     size_t stripe;
     std::span<const uint16_t> rows;
     int64_t segment_first_row_id;
+    RowBitmap hidden;
   };
+
+  void PlanSegment(const TabletSegment& entry, const KeyRange& keys, int64_t first_row_id);
 
   Storage& storage_;
   TablePtr table_;
-  SegmentSchema schema_;
+  const SegmentSchema& schema_;
   ScanRequest request_;
   std::vector<Morsel> morsels_;
   std::atomic<size_t> next_morsel_ = 0;

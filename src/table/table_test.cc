@@ -10,10 +10,8 @@
 #include "base/hash.h"
 #include "base/testing.h"
 #include "segment/sort_key.h"
-#include "segment/stripe_cursor.h"
+#include "segment/stored_column.h"
 #include "segment/testing.h"
-#include "table/compaction_policy.h"
-#include "table/pending_segment.h"
 #include "table/segment_cache.h"
 #include "table/table_scan.h"
 #include "table/table_writer.h"
@@ -29,12 +27,12 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-constexpr std::array kTypes = {test::kBoolean,       test::kTinyInt,        test::kSmallInt,
-                               test::kInt,           test::kBigInt,         test::kLargeInt,
-                               test::kFloat,         test::kDouble,         test::Decimal(4, 1),
-                               test::Decimal(18, 2), test::Decimal(38, 20), test::kDate,
-                               test::DateTime(6),    test::Varchar(100),    test::kString};
-constexpr std::array kCommonCasts = {test::kBigInt, test::kDouble, test::kString, test::kVariant};
+const std::array kTypes = {test::kBoolean,       test::kTinyInt,        test::kSmallInt,
+                           test::kInt,           test::kBigInt,         test::kLargeInt,
+                           test::kFloat,         test::kDouble,         test::Decimal(4, 1),
+                           test::Decimal(18, 2), test::Decimal(38, 20), test::kDate,
+                           test::DateTime(6),    test::Varchar(100),    test::kString};
+const std::array kCommonCasts = {test::kBigInt, test::kDouble, test::kString, test::kVariant};
 // Makes stripes of about 50 KB.
 constexpr size_t kLittleMemory = size_t{2} << 20;
 
@@ -215,7 +213,7 @@ class ModelTable {
 
   std::vector<SegmentPtr> segments() {
     std::vector<SegmentPtr> all;
-    table()->ForEachSegment([&](const Tablet&, const SegmentPtr& one) { all.push_back(one); });
+    ForEachSegment(*table(), [&](const SegmentPtr& one) { all.push_back(one); });
     return all;
   }
 
@@ -377,9 +375,10 @@ class ModelTable {
   // The id of each row of the model.
   Column ReadRowIds(const TablePtr& version) {
     Column ids = test::MakeColumn(test::kBigInt, model_[0].size());
-    TableScan scan(*storage, version,
-                   {.columns = {Whole(model_.size() - 1),
-                                {.column_id = kRowIdColumn, .type = test::kBigInt}}});
+    TableScan scan(
+        *storage, version,
+        {.columns = {Whole(model_.size() - 1), {.column_id = kRowIdColumn, .type = test::kBigInt}}},
+        version->AllTablets());
     int64_t last = -1;
     for (ScanCursor cursor(scan); cursor.Next();) {
       const std::span<const int64_t> serials = cursor.Read(0).values<int64_t>();
@@ -407,7 +406,7 @@ class ModelTable {
       if (is_kept(expected[0], row)) counts.Add(columns, row, -1);
     }
 
-    TableScan scan(*storage, version, request);
+    TableScan scan(*storage, version, request, version->AllTablets());
     EXPECT_GE(scan.UsefulThreads(), 1);
     std::array<ScanCursor, 2> cursors = {ScanCursor(scan), ScanCursor(scan)};
     for (bool more = true; std::exchange(more, false);) {
@@ -435,7 +434,8 @@ class ModelTable {
     const auto reader = storage->segments().Open(segment);
     std::string previous;
     for (size_t stripe = 0; stripe < reader->stripes().size(); ++stripe) {
-      const RowBlock block = ReadStripe(*reader, schema, stripe);
+      const RowBlock block =
+          ReadRows(*reader, schema, stripe, RowRange(0, reader->stripes()[stripe].row_count));
       const SortKeys keys(block, schema.key_count);
       for (size_t row = 0; row < block.row_count; ++row) {
         ASSERT_LE(previous, keys[row]) << "stripe " << stripe << ", row " << row;
@@ -490,10 +490,10 @@ TEST_P(RandomTableTest, ScansMatchTheModelThroughCompactionAndReopening) {
     }
     model.Compact();
     model.Reopen();
-    for (const auto& tablet : model.table()->partitions[0].tablets) {
+    for (const auto& tablet : model.table()->partitions[0]->tablets) {
       EXPECT_LE(tablet->segments.size(), 1);
     }
-    EXPECT_LE(model.storage->files().List().size(), model.segments().size());
+    EXPECT_LE(model.storage->files()->List().size(), model.segments().size());
   }
   model.CheckEverything();
   model.CheckRandomScans(20);
@@ -540,11 +540,11 @@ TEST(TableTest, AWriteLargerThanMemoryIsMergedInSeveralPasses) {
   model.Fill(writer, 15'000, true);
   writer.Finish();
   // Counted before the commit, after which the background may merge them.
-  EXPECT_GT(model.storage->files().List().size(), 12);
+  EXPECT_GT(model.storage->files()->List().size(), 12);
   writer.Commit(*transaction);
   model.Compact();
   EXPECT_THAT(model.segments(), SizeIs(1));
-  EXPECT_THAT(model.storage->files().List(), SizeIs(1));
+  EXPECT_THAT(model.storage->files()->List(), SizeIs(1));
   model.CheckEverything();
 }
 
@@ -557,7 +557,7 @@ TEST(TableTest, PausedWritesDoNotStarveAnother) {
     writers.push_back(std::make_unique<TableWriter>(*model.storage, model.table()));
     model.Fill(*writers.back(), 150, true);
   }
-  EXPECT_THAT(model.storage->files().List(), testing::Not(IsEmpty()));
+  EXPECT_THAT(model.storage->files()->List(), testing::Not(IsEmpty()));
   for (const auto& writer : writers) {
     EXPECT_EQ(writer->Finish(), 150);
     writer->Commit(*model.storage->catalog().Begin("d", ""));
@@ -572,9 +572,9 @@ TEST(TableTest, AnAbandonedWriteLeavesNothing) {
     TableWriter writer(*model.storage, model.table());
     model.Fill(writer, 3000, false);
     writer.Finish();
-    EXPECT_THAT(model.storage->files().List(), testing::Not(IsEmpty()));
+    EXPECT_THAT(model.storage->files()->List(), testing::Not(IsEmpty()));
   }
-  EXPECT_THAT(model.storage->files().List(), IsEmpty());
+  EXPECT_THAT(model.storage->files()->List(), IsEmpty());
   EXPECT_EQ(model.table()->row_count(), 0);
 }
 
@@ -582,11 +582,11 @@ TEST(TableTest, ACancelledCompactionChangesNothing) {
   ModelTable model(4, kLittleMemory);
   model.Create(KeyAndDocument());
   for (int i = 0; i < 2; ++i) model.Write(1000);
-  const size_t files = model.storage->files().List().size();
+  const size_t files = model.storage->files()->List().size();
   int asked = 0;
   EXPECT_THAT([&] { model.storage->Compact(model.table()->id, [&] { return ++asked > 2; }); },
               FailsWith(ErrorCode::kCancelled));
-  EXPECT_THAT(model.storage->files().List(), SizeIs(files));
+  EXPECT_THAT(model.storage->files()->List(), SizeIs(files));
   model.CheckEverything();
 }
 
@@ -595,15 +595,16 @@ TEST(TableTest, ACompactionKeepsTheFilesOfAScanThatBeganEarlier) {
   model.Create(KeyAndDocument());
   for (int i = 0; i < 3; ++i) model.Write(500);
   {
-    TableScan scan(*model.storage, model.table(), {.columns = {model.Whole(1)}});
+    TableScan scan(*model.storage, model.table(), {.columns = {model.Whole(1)}},
+                   model.table()->AllTablets());
     model.Compact();
-    EXPECT_GT(model.storage->files().List().size(), 1);
+    EXPECT_GT(model.storage->files()->List().size(), 1);
     size_t rows = 0;
     for (ScanCursor cursor(scan); cursor.Next();) rows += cursor.Read(0).size();
     EXPECT_EQ(rows, 1500);
   }
   model.Reopen();
-  EXPECT_THAT(model.storage->files().List(), SizeIs(1));
+  EXPECT_THAT(model.storage->files()->List(), SizeIs(1));
 }
 
 TEST(TableTest, ADamagedSegmentIsNamedAndNeverMergedAway) {
@@ -624,56 +625,6 @@ TEST(TableTest, ADamagedSegmentIsNamedAndNeverMergedAway) {
   expect_refusals();
   std::filesystem::remove(file);
   expect_refusals();
-}
-
-// The ids of the chosen segments, which are numbered in order.
-std::vector<uint64_t> Choose(const std::vector<uint64_t>& sizes, bool writes_are_arriving = false) {
-  std::vector<SegmentPtr> segments;
-  segments.reserve(sizes.size());
-  for (const uint64_t size : sizes) {
-    segments.push_back(
-        std::make_shared<Segment>(Segment{.id = segments.size(), .size_bytes = size}));
-  }
-  std::vector<uint64_t> ids;
-  for (const SegmentPtr& one : ChooseSegmentsToMerge(segments, writes_are_arriving)) {
-    ids.push_back(one->id);
-  }
-  return ids;
-}
-
-TEST(CompactionPolicyTest, MergesSmallSegmentsAndLeavesALargeOne) {
-  EXPECT_THAT(Choose({}), IsEmpty());
-  EXPECT_THAT(Choose({10, 10}), IsEmpty());
-  EXPECT_THAT(Choose({13, 12, 1000, 11, 10, 14}), ElementsAre(0, 1, 3, 4, 5));
-  EXPECT_THAT(Choose(std::vector<uint64_t>(10, uint64_t{1} << 30)), IsEmpty());
-}
-
-TEST(CompactionPolicyTest, LargeMergesWaitForWritesUnlessSegmentsPileUp) {
-  constexpr uint64_t kLarge = uint64_t{32} << 20;
-  EXPECT_THAT(Choose(std::vector<uint64_t>(20, 1000), true), SizeIs(20));
-  EXPECT_THAT(Choose(std::vector(20, kLarge), true), IsEmpty());
-  EXPECT_THAT(Choose(std::vector(20, kLarge), false), SizeIs(20));
-  EXPECT_THAT(Choose(std::vector(300, kLarge), true), testing::Not(IsEmpty()));
-}
-
-TEST(CompactionPolicyTest, ManySmallWritesStayFewAndAreRewrittenFewTimes) {
-  constexpr uint64_t kWrites = 4096;
-  for (const bool writes_are_arriving : {false, true}) {
-    std::vector<uint64_t> sizes;
-    uint64_t rewritten = 0;
-    for (uint64_t write = 0; write < kWrites; ++write) {
-      sizes.push_back(1);
-      uint64_t merged = 0;
-      for (const uint64_t id : Choose(sizes, writes_are_arriving)) {
-        merged += std::exchange(sizes[id], 0);
-      }
-      sizes.push_back(merged);
-      std::erase(sizes, 0);
-      rewritten += merged;
-      ASSERT_LT(sizes.size(), 50);
-    }
-    EXPECT_LE(rewritten, kWrites * std::bit_width(kWrites));
-  }
 }
 
 }  // namespace

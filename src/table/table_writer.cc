@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <utility>
 
-#include "base/hash.h"
-#include "segment/sort_key.h"
+#include "table/commit_queue.h"
 #include "table/compactor.h"
-#include "table/pending_segment.h"
-#include "table/segment_builder.h"
+#include "table/segment_stager.h"
 #include "table/writer_registry.h"
 
 namespace thetis {
@@ -23,9 +22,8 @@ constexpr size_t kBytesPerBufferedByte = 2;
 constexpr std::chrono::seconds kMemoryPatience{120};
 constexpr std::chrono::milliseconds kMemoryRetryInterval{50};
 
-// A write up to this weight travels in its commit record, while the log holds less than the total.
-constexpr size_t kMaxInlineWeightBytes = size_t{64} << 10;
-constexpr size_t kMaxTotalInlineBytes = size_t{32} << 20;
+// Segments that the commit will write anew are kept in memory, up to this weight.
+constexpr size_t kMaxScratchBytes = size_t{16} << 20;
 
 // The buffered bytes at which a write is flushed: a stripe for each core to encode, and enough to
 // repay numbering and sorting the paths afresh.
@@ -33,15 +31,28 @@ size_t FlushBytes(Storage& storage) {
   return std::clamp<size_t>(storage.pool().thread_count(), 4, 16) * storage.stripe_weight_bytes();
 }
 
+bool IsSmall(std::span<const RowBlock> blocks) {
+  size_t weight = 0;
+  for (const RowBlock& block : blocks) {
+    if (weight + block.row_count > kMaxInlineWeightBytes) return false;
+    const Buffer<uint32_t> weights = block.RowWeights();
+    weight = std::accumulate(weights.begin(), weights.end(), weight);
+  }
+  return weight <= kMaxInlineWeightBytes;
+}
+
 }  // namespace
 
-TableWriter::TableWriter(Storage& storage, TablePtr table)
+TableWriter::TableWriter(Storage& storage, TablePtr table, WriteOptions options)
     : storage_(storage),
-      table_(std::move(table)),
-      schema_(SegmentSchemaOf(*table_->schema)),
+      staged_{.table = std::move(table), .options = std::move(options)},
+      router_(storage.catalog(), staged_.table, staged_.options),
+      deleted_rows_(*staged_.table),
       reservation_(std::in_place, storage.write_budget()),
       fills_(storage.pool()) {
-  for (const SegmentColumn& column : schema_.columns) types_.push_back(column.type);
+  const auto schema = StagingSchema(*staged_.table, staged_.options);
+  types_.reserve(schema->columns.size());
+  for (const SegmentColumn& column : schema->columns) types_.push_back(column.type);
   storage.writers().Add(*this);
 }
 
@@ -135,68 +146,28 @@ void TableWriter::RunFill(size_t input_bytes, Fill& fill, Piece& piece) {
   idle_buffers_.push_back(piece.buffer);
 }
 
-// Each bucket's rows, in the order of the input.
-std::vector<Buffer<RowRef>> TableWriter::Route(std::span<const RowBlock> blocks) {
-  const TableSchema& table = *table_->schema;
-  std::vector<SortKeys> hash_keys;
-  if (!table.hash_columns.empty() && table.bucket_count > 1) {
-    for (const RowBlock& block : blocks) hash_keys.emplace_back(block, table.hash_columns);
-  }
-  // With random buckets a flush goes to one, which keeps its segment large.
-  static std::atomic<uint64_t> flush_count;
-  const size_t random_bucket = Hash({}, flush_count++) % table.bucket_count;
-
-  std::vector<Buffer<RowRef>> buckets(table.bucket_count);
-  for (const Piece& piece : pieces_) {
-    for (uint32_t row = piece.begin; row < piece.end; ++row) {
-      const size_t bucket = hash_keys.empty()
-                                ? random_bucket
-                                : Hash(hash_keys[piece.buffer][row]) % table.bucket_count;
-      buckets[bucket].push_back({.block = piece.buffer, .row = row});
-    }
-  }
-  return buckets;
-}
-
 void TableWriter::Flush(bool is_last) {
   fills_.WaitUntilAtMost(0);
   if (buffers_.empty()) return;
   {
     std::vector<RowBlock> blocks;
     for (const auto& buffer : std::exchange(buffers_, {})) blocks.push_back(buffer->Finish());
-    std::vector<Buffer<RowRef>> buckets = Route(blocks);
-    const SegmentBuilder builder(schema_, blocks, storage_.pool());
-
-    size_t weight = 0;
-    std::vector<Buffer<RowRef>*> filled;
-    const size_t first_new = written_.size();
-    for (size_t bucket = 0; bucket < buckets.size(); ++bucket) {
-      if (buckets[bucket].empty()) continue;
-      weight += builder.WeightOf(buckets[bucket]);
-      row_count_ += buckets[bucket].size();
-      filled.push_back(&buckets[bucket]);
-      written_.push_back({.tablet_id = table_->partitions[0].tablets[bucket]->id});
+    Buffer<RowRef> rows;
+    for (const Piece& piece : pieces_) {
+      for (uint32_t row = piece.begin; row < piece.end; ++row)
+        rows.push_back({.block = piece.buffer, .row = row});
     }
-    const bool in_log = is_last && weight <= kMaxInlineWeightBytes &&
-                        storage_.catalog().inline_bytes() < kMaxTotalInlineBytes;
-
-    const auto write = [&](size_t index) {
-      auto segment = std::make_unique<PendingSegment>(
-          storage_.files(), schema_, storage_.catalog().NewId(),
-          in_log ? PendingSegment::Home::kLog : PendingSegment::Home::kFile);
-      builder.Write(std::move(*filled[index]), storage_.stripe_weight_bytes(), *segment);
-      written_[first_new + index].segment = std::move(segment);
-    };
-    // Each encoding thread holds a stripe's scratch, so this one does only a tiny write itself.
-    TaskGroup tablets(storage_.pool());
-    for (size_t index = 0; index < filled.size(); ++index) {
-      if (in_log) {
-        write(index);
-      } else {
-        tablets.Run([&write, index] { write(index); });
+    auto destinations = router_.Route(blocks, rows, row_count_);
+    if (is_last && row_count_ == 0 && IsSmall(blocks)) {
+      for (auto& destination : destinations) {
+        staged_.additions.emplace_back(destination.partition, destination.bucket,
+                                       std::move(destination.rows));
       }
+      if (!rows.empty()) staged_.blocks = std::move(blocks);
+    } else {
+      Stage(std::move(destinations), blocks, is_last);
     }
-    tablets.WaitUntilAtMost(0);
+    row_count_ += rows.size();
   }
   idle_buffers_.clear();
   pieces_.clear();
@@ -204,22 +175,54 @@ void TableWriter::Flush(bool is_last) {
   reservation_->Shrink(buffered_bytes_.exchange(0) * kBytesPerBufferedByte);
 }
 
+void TableWriter::Stage(std::vector<RowRouter::Destination> destinations,
+                        std::span<const RowBlock> blocks, bool is_last) {
+  const bool in_memory = is_last && buffered_bytes_ <= kMaxScratchBytes &&
+                         MergesValues(*staged_.table->schema, staged_.options);
+  const SegmentStager stager(storage_, *staged_.table, staged_.options, blocks);
+  std::vector<SegmentPtr> segments(destinations.size());
+  // Each encoding thread holds a stripe's scratch, so this one only waits.
+  TaskGroup tablets(storage_.pool());
+  for (size_t index = 0; index < destinations.size(); ++index) {
+    tablets.Run([&, index] {
+      segments[index] =
+          stager.Stage(std::move(destinations[index].rows),
+                       in_memory ? PendingSegment::Home::kLog : PendingSegment::Home::kFile);
+    });
+  }
+  tablets.WaitUntilAtMost(0);
+  for (size_t index = 0; index < destinations.size(); ++index) {
+    AdditionFor(destinations[index]).segments.push_back({.segment = std::move(segments[index])});
+  }
+}
+
+StagedWrite::Addition& TableWriter::AdditionFor(const RowRouter::Destination& destination) {
+  const auto [position, is_new] = addition_positions_.try_emplace(
+      destination.partition->tablets[destination.bucket]->id, staged_.additions.size());
+  if (is_new) staged_.additions.emplace_back(destination.partition, destination.bucket);
+  return staged_.additions[position->second];
+}
+
+void TableWriter::Delete(std::span<const int64_t> row_ids) {
+  const auto lock = Enter();
+  deleted_rows_.Add(row_ids);
+}
+
 uint64_t TableWriter::Finish() {
   const auto lock = Enter();
   Flush(true);
-  std::vector<std::string> names;
-  for (const Written& written : written_) written.segment->ListFile(names);
-  if (!names.empty()) storage_.files().Sync(names);
+  staged_.deletions = deleted_rows_.Finish();
+  if (MergesValues(*staged_.table->schema, staged_.options)) return row_count_;
+  std::vector<SegmentPtr> segments;
+  for (const StagedWrite::Addition& addition : staged_.additions) {
+    for (const TabletSegment& entry : addition.segments) segments.push_back(entry.segment);
+  }
+  SyncSegments(*storage_.files(), segments);
   return row_count_;
 }
 
-void TableWriter::Commit(Transaction& transaction) {
-  std::vector<NewSegment> segments;
-  segments.reserve(written_.size());
-  for (const Written& written : written_) {
-    segments.push_back({.tablet_id = written.tablet_id, .segment = written.segment->Release()});
-  }
-  storage_.catalog().Commit(transaction, table_->id, std::move(segments));
+void TableWriter::Commit(const Transaction& transaction) {
+  CommitThroughQueue(storage_, Release(), transaction);
 }
 
 }  // namespace thetis

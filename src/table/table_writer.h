@@ -10,26 +10,28 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
-#include "segment/format.h"
 #include "segment/row_buffer.h"
+#include "table/row_router.h"
+#include "table/row_selection.h"
+#include "table/staged_write.h"
 #include "table/storage.h"
 
 namespace thetis {
 
-class PendingSegment;
-
-// Adds rows to a table as one atomic write, on all cores and in bounded memory. For one calling
-// thread. Destroying it uncommitted leaves nothing behind.
+// Gathers one atomic write to a table, on all cores and in bounded memory. For one calling thread.
+// Destroying it uncommitted leaves nothing behind.
 //
-// Callers give only values that fit their columns, with no NULL in a NOT NULL column.
+// Callers give only values that fit their columns, with no NULL in a NOT NULL column, except as
+// WriteOptions says. Rows have every column of the table, hidden ones too.
 class TableWriter {
  public:
   // Adds whole rows to a buffer that no other thread is using.
   using Fill = std::move_only_function<void(RowBuffer&)>;
 
-  TableWriter(Storage& storage, TablePtr table);
+  TableWriter(Storage& storage, TablePtr table, WriteOptions options = {});
   ~TableWriter();
 
   // Runs `fill` on the task pool. `input_bytes` is the size of the input that it holds. Blocks
@@ -40,10 +42,16 @@ class TableWriter {
   // Copies rows given as one Column for each of the table's columns.
   void Append(std::span<const Column> columns);
 
-  // Waits for the fills, then stores and syncs every row. Returns how many there are.
+  // Deletes rows, before any is added, by the ids that a scan of the same TablePtr gave them. The
+  // commit fails with kConflict if another write has deleted or replaced one meanwhile.
+  void Delete(std::span<const int64_t> row_ids);
+
+  // Waits for the fills, then stores and syncs every row. Returns how many were added.
   uint64_t Finish();
-  // After Finish: makes the rows visible, durably.
-  void Commit(Transaction& transaction);
+  // After Finish, one of these. Commit makes the write visible, durably; writes that wait for the
+  // same table share the work and the sync.
+  void Commit(const Transaction& transaction);
+  StagedWrite Release() { return std::move(staged_); }
 
  private:
   friend class WriterRegistry;
@@ -54,10 +62,6 @@ class TableWriter {
     uint32_t begin = 0;
     uint32_t end = 0;
   };
-  struct Written {
-    uint64_t tablet_id;
-    std::unique_ptr<PendingSegment> segment;
-  };
 
   std::unique_lock<std::mutex> Enter();
   Piece& Admit(size_t input_bytes);
@@ -65,12 +69,15 @@ class TableWriter {
   void WaitForMemory(size_t bytes);
   void Flush(bool is_last);
   void FlushForAnother();
-  std::vector<Buffer<RowRef>> Route(std::span<const RowBlock> blocks);
+  void Stage(std::vector<RowRouter::Destination> destinations, std::span<const RowBlock> blocks,
+             bool is_last);
+  StagedWrite::Addition& AdditionFor(const RowRouter::Destination& destination);
 
   Storage& storage_;
-  TablePtr table_;
-  SegmentSchema schema_;
+  StagedWrite staged_;
   std::vector<Type> types_;
+  RowRouter router_;
+  RowSelection deleted_rows_;
 
   // Held during each call, and by another writer while it flushes this one.
   std::mutex in_use_;
@@ -86,7 +93,8 @@ class TableWriter {
   size_t input_bytes_ = 0;
   std::optional<Reservation> reservation_;
 
-  std::vector<Written> written_;
+  // Positions in the staged additions, by tablet id.
+  std::unordered_map<uint64_t, size_t> addition_positions_;
   uint64_t row_count_ = 0;
 
   // Last, so that it waits for running fills before what they use is destroyed.

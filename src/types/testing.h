@@ -10,23 +10,23 @@
 // Shorthands for tests.
 namespace thetis::test {
 
-inline constexpr Type kBoolean{.id = TypeId::kBoolean};
-inline constexpr Type kTinyInt{.id = TypeId::kTinyInt};
-inline constexpr Type kSmallInt{.id = TypeId::kSmallInt};
-inline constexpr Type kInt{.id = TypeId::kInt};
-inline constexpr Type kBigInt{.id = TypeId::kBigInt};
-inline constexpr Type kLargeInt{.id = TypeId::kLargeInt};
-inline constexpr Type kFloat{.id = TypeId::kFloat};
-inline constexpr Type kDouble{.id = TypeId::kDouble};
-inline constexpr Type kDate{.id = TypeId::kDate};
-inline constexpr Type kString{.id = TypeId::kString};
-inline constexpr Type kVariant{.id = TypeId::kVariant};
+inline const Type kBoolean{.id = TypeId::kBoolean};
+inline const Type kTinyInt{.id = TypeId::kTinyInt};
+inline const Type kSmallInt{.id = TypeId::kSmallInt};
+inline const Type kInt{.id = TypeId::kInt};
+inline const Type kBigInt{.id = TypeId::kBigInt};
+inline const Type kLargeInt{.id = TypeId::kLargeInt};
+inline const Type kFloat{.id = TypeId::kFloat};
+inline const Type kDouble{.id = TypeId::kDouble};
+inline const Type kDate{.id = TypeId::kDate};
+inline const Type kString{.id = TypeId::kString};
+inline const Type kVariant{.id = TypeId::kVariant};
 
-constexpr Type Decimal(uint8_t precision, uint8_t scale) {
+inline Type Decimal(uint8_t precision, uint8_t scale) {
   return {.id = TypeId::kDecimal, .precision = precision, .scale = scale};
 }
-constexpr Type DateTime(uint8_t scale) { return {.id = TypeId::kDateTime, .scale = scale}; }
-constexpr Type Varchar(uint32_t length) { return {.id = TypeId::kVarchar, .length = length}; }
+inline Type DateTime(uint8_t scale) { return {.id = TypeId::kDateTime, .scale = scale}; }
+inline Type Varchar(uint32_t length) { return {.id = TypeId::kVarchar, .length = length}; }
 
 inline Column MakeColumn(const Type& type, size_t rows = 1) {
   Column column(type);

@@ -3,6 +3,19 @@
 #include <fmt/format.h>
 
 namespace thetis {
+namespace {
+
+std::string ListFields(const std::vector<TypeField>& fields) {
+  std::string list;
+  for (const TypeField& field : fields) {
+    if (!list.empty()) list += ',';
+    if (!field.name.empty()) list += field.name + ':';
+    list += field.type.ToString();
+  }
+  return list;
+}
+
+}  // namespace
 
 PhysicalType Type::physical() const {
   switch (id) {
@@ -16,8 +29,10 @@ PhysicalType Type::physical() const {
       return PhysicalType::kInt32;
     case TypeId::kBigInt:
     case TypeId::kDateTime:
+    case TypeId::kIpv4:
       return PhysicalType::kInt64;
     case TypeId::kLargeInt:
+    case TypeId::kIpv6:
       return PhysicalType::kInt128;
     case TypeId::kFloat:
       return PhysicalType::kFloat;
@@ -31,6 +46,12 @@ PhysicalType Type::physical() const {
     case TypeId::kVarchar:
     case TypeId::kString:
     case TypeId::kVariant:
+    case TypeId::kJson:
+    case TypeId::kArray:
+    case TypeId::kMap:
+    case TypeId::kStruct:
+    case TypeId::kBitmap:
+    case TypeId::kHll:
       return PhysicalType::kString;
   }
   std::unreachable();
@@ -68,8 +89,28 @@ std::string Type::ToString() const {
       return "text";
     case TypeId::kVariant:
       return "variant";
+    case TypeId::kIpv4:
+      return "ipv4";
+    case TypeId::kIpv6:
+      return "ipv6";
+    case TypeId::kJson:
+      return "json";
+    case TypeId::kArray:
+      return fmt::format("array<{}>", ListFields(*fields));
+    case TypeId::kMap:
+      return fmt::format("map<{}>", ListFields(*fields));
+    case TypeId::kStruct:
+      return fmt::format("struct<{}>", ListFields(*fields));
+    case TypeId::kBitmap:
+      return "bitmap";
+    case TypeId::kHll:
+      return "hll";
   }
   std::unreachable();
+}
+
+bool Type::HasEqualFields(const Type& other) const {
+  return fields && other.fields && *fields == *other.fields;
 }
 
 }  // namespace thetis

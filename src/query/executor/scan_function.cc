@@ -156,8 +156,9 @@ unique_ptr<duckdb::GlobalTableFunctionState> InitGlobal(duckdb::ClientContext& c
   const bool is_one_batch = !input.filters && binding.predicates.empty() &&
                             binding.row_limit.value_or(UINT64_MAX) <= kScanBatchRows;
   CarryErrors([&] {
-    state->scan = std::make_shared<TableScan>(binding.source.storage, binding.source.table,
-                                              std::move(request));
+    state->scan =
+        std::make_shared<TableScan>(binding.source.storage, binding.source.table,
+                                    std::move(request), binding.source.table->AllTablets());
     if (!is_one_batch) state->threads = state->scan->UsefulThreads();
   });
   if (state->threads > 1) WorkerLease::Of(context).Take();

@@ -44,8 +44,10 @@ duckdb::LogicalType ToLogicalType(const Type& type) {
     case TypeId::kInt:
       return LogicalType::INTEGER;
     case TypeId::kBigInt:
+    case TypeId::kIpv4:
       return LogicalType::BIGINT;
     case TypeId::kLargeInt:
+    case TypeId::kIpv6:
       return LogicalType::HUGEINT;
     case TypeId::kFloat:
       return LogicalType::FLOAT;
@@ -62,6 +64,12 @@ duckdb::LogicalType ToLogicalType(const Type& type) {
     case TypeId::kString:
       return LogicalType::VARCHAR;
     case TypeId::kVariant:
+    case TypeId::kJson:
+    case TypeId::kArray:
+    case TypeId::kMap:
+    case TypeId::kStruct:
+    case TypeId::kBitmap:
+    case TypeId::kHll:
       return LogicalType::BLOB;
   }
   std::unreachable();

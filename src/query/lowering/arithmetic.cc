@@ -129,7 +129,7 @@ Term AddInterval(Term moment, Term count, ast::TimeUnit unit, bool backwards) {
     Type least_type;
   };
   // In the order of ast::TimeUnit.
-  static constexpr auto kSteps = std::to_array<Step>({
+  static const auto kSteps = std::to_array<Step>({
       {&kAddMonths, 12, kDate},
       {&kAddMonths, 3, kDate},
       {&kAddMonths, 1, kDate},

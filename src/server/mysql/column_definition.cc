@@ -67,6 +67,14 @@ Field FieldOf(const Type& type) {
       return {FieldType::kVarString, type.length * kMaxCharacterBytes};
     case TypeId::kString:
     case TypeId::kVariant:
+    case TypeId::kIpv4:
+    case TypeId::kIpv6:
+    case TypeId::kJson:
+    case TypeId::kArray:
+    case TypeId::kMap:
+    case TypeId::kStruct:
+    case TypeId::kBitmap:
+    case TypeId::kHll:
       return {FieldType::kBlob, kLongTextBytes};
   }
   std::unreachable();

@@ -34,6 +34,12 @@ ErrorNumber NumberOf(ErrorCode code) {
       return {1050, "42S01"};  // ER_TABLE_EXISTS_ERROR
     case ErrorCode::kLabelExists:
       return {1062, "23000"};  // ER_DUP_ENTRY
+    case ErrorCode::kUnknownPartition:
+      return {1735, "HY000"};  // ER_UNKNOWN_PARTITION
+    case ErrorCode::kPartitionExists:
+      return {1517, "HY000"};  // ER_SAME_NAME_PARTITION
+    case ErrorCode::kNoPartitionForRow:
+      return {1526, "HY000"};  // ER_NO_PARTITION_FOR_GIVEN_VALUE
     case ErrorCode::kBadValue:
       return {1366, "HY000"};  // ER_TRUNCATED_WRONG_VALUE_FOR_FIELD
     case ErrorCode::kOutOfRange:
