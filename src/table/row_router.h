@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "table/write_options.h"
 
 namespace thetis {
+
+class Storage;
 
 // The bucket of a row whose hash columns have this sort key. Stored data depends on it.
 uint32_t BucketOf(std::string_view hash_key, size_t bucket_count);
@@ -25,7 +28,9 @@ class RowRouter {
     Buffer<RowRef> rows;
   };
 
-  RowRouter(Catalog& catalog, TablePtr table, const WriteOptions& options);
+  // Fails with kUnknownPartition.
+  RowRouter(Storage& storage, TablePtr table, const WriteOptions& options);
+  ~RowRouter();
 
   // Shares out `rows`, keeping their order. They follow `rows_before` others of the write, which
   // tells the number of one that fails with kNoPartitionForRow.
@@ -33,15 +38,17 @@ class RowRouter {
                                  uint64_t rows_before);
 
  private:
-  TablePtr table_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
-// The partitions that `options` let a write go to. Fails with kUnknownPartition.
+// The partitions that `options` let a write go to, in the order of their bounds. Fails with
+// kUnknownPartition.
 std::vector<PartitionPtr> AllowedPartitions(const Table& table, const WriteOptions& options);
 
-// The partition of `table` that takes rows which were routed to `routed` in an earlier version:
-// the same one, or one that has taken its place with the same bounds and as many buckets. Null if
-// `routed` is a new one that may be added. Otherwise fails with kConflict.
-PartitionPtr FindCounterpart(const Table& table, const Partition& routed);
+// The partition of `table` that takes rows which were routed to `routed` in the earlier version
+// `routed_in`: the same one, or one that has taken its place with the same bounds and as many
+// buckets. Null if `routed` is a new one that may be added. Otherwise fails with kConflict.
+PartitionPtr FindCounterpart(const Table& table, const Table& routed_in, const Partition& routed);
 
 }  // namespace thetis

@@ -15,6 +15,7 @@
 namespace thetis {
 
 class Compactor;
+class PendingPartitions;
 class SegmentCache;
 class TableGates;
 class WriterRegistry;
@@ -45,6 +46,7 @@ class Storage {
   MemoryBudget& write_budget() { return write_budget_; }
   WriterRegistry& writers() { return *writers_; }
   TableGates& gates() { return *gates_; }
+  PendingPartitions& pending_partitions() { return *pending_partitions_; }
   Compactor& compactor() { return *compactor_; }
   // The weight at which a stripe ends, which is lower when memory is short.
   size_t stripe_weight_bytes() const { return stripe_weight_bytes_; }
@@ -58,6 +60,7 @@ class Storage {
   MemoryBudget write_budget_;
   std::unique_ptr<WriterRegistry> writers_;
   std::unique_ptr<TableGates> gates_;
+  std::unique_ptr<PendingPartitions> pending_partitions_;
   size_t stripe_weight_bytes_;
   std::unique_ptr<Compactor> compactor_;
 };

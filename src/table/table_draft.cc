@@ -123,7 +123,7 @@ class TableDraft::Step {
       stager.emplace(storage_, *write.table, write.options, write.blocks);
     }
     for (const StagedWrite::Addition& addition : write.additions) {
-      Work& work = WorkFor(Place(addition.partition), addition.bucket);
+      Work& work = WorkFor(Place(addition.partition, *write.table), addition.bucket);
       work.write = &write;
       work.segments = addition.segments;
       if (stager) {
@@ -146,7 +146,7 @@ class TableDraft::Step {
       std::ranges::for_each(AllowedPartitions(*table_, write.options), add);
     } else {
       for (const auto& addition : write.additions)
-        add(FindCounterpart(*table_, *addition.partition));
+        add(FindCounterpart(*table_, *write.table, *addition.partition));
     }
     for (PartitionPtr& slot : is_temporary ? table_->temporary_partitions : table_->partitions) {
       if (!overwritten.contains(slot->id)) continue;
@@ -160,10 +160,10 @@ class TableDraft::Step {
   }
 
   // The table's partition for rows that were routed to `routed`.
-  PartitionPtr Place(const PartitionPtr& routed) {
+  PartitionPtr Place(const PartitionPtr& routed, const Table& routed_in) {
     const auto [placed, is_new] = placed_.try_emplace(routed.get());
     if (!is_new) return placed->second;
-    placed->second = FindCounterpart(*table_, *routed);
+    placed->second = FindCounterpart(*table_, routed_in, *routed);
     if (placed->second) return placed->second;
     // A collapsed write's partition has rows, which arrive as its additions.
     placed->second =
@@ -271,7 +271,13 @@ void TableDraft::Describe(CatalogChange& change) const {
 }
 
 StagedWrite TableDraft::Collapse() const {
-  StagedWrite write{.table = table_, .is_resolved = true};
+  // The AUTO partitions that the draft has added are new to the collapsed write too.
+  const auto routed_in = std::make_shared<Table>(*table_);
+  std::erase_if(routed_in->partitions, [&](const PartitionPtr& partition) {
+    const auto origin = origins_.find(partition->id);
+    return origin != origins_.end() && !origin->second.partition;
+  });
+  StagedWrite write{.table = routed_in, .is_resolved = true};
   for (const auto& [id, origin] : origins_) {
     const PartitionPtr now = table_->FindPartition(id);
     if (!now) Fail(ErrorCode::kUnsupported, "An overwrite cannot be part of a transaction.");

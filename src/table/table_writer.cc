@@ -46,7 +46,7 @@ bool IsSmall(std::span<const RowBlock> blocks) {
 TableWriter::TableWriter(Storage& storage, TablePtr table, WriteOptions options)
     : storage_(storage),
       staged_{.table = std::move(table), .options = std::move(options)},
-      router_(storage.catalog(), staged_.table, staged_.options),
+      router_(storage, staged_.table, staged_.options),
       deleted_rows_(*staged_.table),
       reservation_(std::in_place, storage.write_budget()),
       fills_(storage.pool()) {
