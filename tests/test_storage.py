@@ -75,10 +75,10 @@ def test_many_small_loads_merge_by_themselves_and_free_their_files(db):
     assert db.sql(TOTALS) == totals(40)
 
 
-def test_dropping_a_table_frees_its_files(db):
+def test_dropping_a_table_by_force_frees_its_files(db):
     load(db, lines(ROWS_PER_LOAD), times=2)
     assert db.sql(TOTALS) == totals(2)
-    db.sql("DROP TABLE t")
+    db.sql("DROP TABLE t FORCE")
     wait_until(lambda: not segment_files(db), "the files are deleted")
     wait_until(lambda: not deleted_files_still_open(db), "the files are closed")
 

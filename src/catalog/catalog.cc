@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <mutex>
+#include <optional>
 #include <utility>
 
+#include "base/periodic_task.h"
 #include "catalog/committer.h"
 #include "catalog/label_registry.h"
 #include "catalog/record_codec.h"
+#include "catalog/recycle_bin_upkeep.h"
 #include "catalog/segment_files.h"
 
 namespace thetis {
@@ -15,6 +18,9 @@ namespace {
 
 // One record in the log covers this many ids. A restart skips what is left of them.
 constexpr uint64_t kIdsPerLease = 10'000;
+
+constexpr std::chrono::seconds kRecycleBinUpkeepInterval{10};
+constexpr uint64_t kMaxRecycledInlineBytes = uint64_t{16} << 20;
 
 }  // namespace
 
@@ -49,15 +55,21 @@ struct Catalog::Parts {
   std::mutex id_mutex;
   uint64_t next_id;
   uint64_t id_limit;
+
+  std::optional<PeriodicTask> recycle_bin_upkeep;
 };
 
 Catalog::Catalog(std::unique_ptr<CommitLog> log, std::shared_ptr<FileStore> files,
                  CatalogOptions options)
     : parts_(std::make_unique<Parts>(std::move(log), std::move(files), std::move(options))) {
   SweepSegmentFiles(*snapshot(), parts_->id_limit, *parts_->files);
+  parts_->recycle_bin_upkeep.emplace("Tidying the recycle bin", kRecycleBinUpkeepInterval, [this] {
+    ExpireRecycled(*this, parts_->labels.Now());
+    StoreRecycledSegments(*this, parts_->files, kMaxRecycledInlineBytes);
+  });
 }
 
-Catalog::~Catalog() = default;
+Catalog::~Catalog() { parts_->recycle_bin_upkeep.reset(); }
 
 SnapshotPtr Catalog::snapshot() const {
   std::shared_ptr<const CatalogState> state = parts_->committer.state();
@@ -131,9 +143,9 @@ void Catalog::CreateDatabase(const std::string& name) {
   Commit(std::move(change));
 }
 
-void Catalog::DropDatabase(const std::string& name) {
+void Catalog::DropDatabase(const std::string& name, bool force) {
   CatalogChange change;
-  change.DropDatabase(name);
+  change.DropDatabase(name, force);
   Commit(std::move(change));
 }
 
@@ -144,9 +156,9 @@ void Catalog::CreateTable(const std::string& database, const std::string& name,
   Commit(std::move(change));
 }
 
-void Catalog::DropTable(const std::string& database, const std::string& name) {
+void Catalog::DropTable(const std::string& database, const std::string& name, bool force) {
   CatalogChange change;
-  change.DropTable(database, name);
+  change.DropTable(database, name, force);
   Commit(std::move(change));
 }
 

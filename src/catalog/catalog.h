@@ -57,7 +57,7 @@ class Transaction {
 struct CatalogOptions {
   // A checkpoint is due once the records after the last one outweigh both it and this.
   uint64_t min_checkpoint_interval_bytes = uint64_t{4} << 20;
-  // Tells the time of commits, and so the age of labels.
+  // Tells the time of commits, and so the age of labels and of what was dropped.
   std::function<std::chrono::system_clock::time_point()> clock = std::chrono::system_clock::now;
 };
 
@@ -97,11 +97,11 @@ class Catalog {
 
   // Each commits a change of one edit.
   void CreateDatabase(const std::string& name);
-  void DropDatabase(const std::string& name);
+  void DropDatabase(const std::string& name, bool force = false);
   void CreateTable(const std::string& database, const std::string& name, TableSchema schema);
-  void DropTable(const std::string& database, const std::string& name);
+  void DropTable(const std::string& database, const std::string& name, bool force = false);
 
-  // The bytes that all inline segments hold.
+  // The bytes that inline segments hold, apart from those in the recycle bin.
   uint64_t inline_bytes() const;
 
  private:

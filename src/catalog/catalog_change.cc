@@ -20,8 +20,10 @@ void CatalogChange::CreateDatabase(uint64_t id, const std::string& name) {
   edit.set_name(name);
 }
 
-void CatalogChange::DropDatabase(const std::string& name) {
-  NewEdit().mutable_drop_database()->set_name(name);
+void CatalogChange::DropDatabase(const std::string& name, bool force) {
+  records::DropDatabase& edit = *NewEdit().mutable_drop_database();
+  edit.set_name(name);
+  edit.set_force(force);
 }
 
 void CatalogChange::CreateTable(const std::string& database, const Table& table) {
@@ -31,10 +33,11 @@ void CatalogChange::CreateTable(const std::string& database, const Table& table)
   ForEachSegment(table, [&](const SegmentPtr& segment) { Hold(segment); });
 }
 
-void CatalogChange::DropTable(const std::string& database, const std::string& name) {
+void CatalogChange::DropTable(const std::string& database, const std::string& name, bool force) {
   records::DropTable& edit = *NewEdit().mutable_drop_table();
   edit.set_database(database);
   edit.set_name(name);
+  edit.set_force(force);
 }
 
 void CatalogChange::RenameTable(uint64_t table_id, const std::string& name) {
@@ -111,6 +114,28 @@ void CatalogChange::EditPartition(uint64_t table_id, const Partition& before,
     }
     for (const auto& [id, deleted] : unmatched) tablet.add_removed_ids(id);
     unmatched.clear();
+  }
+}
+
+void CatalogChange::Recover(uint64_t id, const std::string& name) {
+  records::Recover& edit = *NewEdit().mutable_recover();
+  edit.set_id(id);
+  edit.set_name(name);
+}
+
+void CatalogChange::EraseRecycled(uint64_t id) { NewEdit().mutable_erase_recycled()->set_id(id); }
+
+void CatalogChange::ExpireRecycled(int64_t drop_unix_seconds) {
+  NewEdit().mutable_expire_recycled()->set_drop_unix_seconds(drop_unix_seconds);
+}
+
+void CatalogChange::StoreRecycled(const Recycled& entry, std::span<const SegmentPtr> copies) {
+  records::StoreRecycled& edit = *NewEdit().mutable_store_recycled();
+  edit.set_id(entry.id());
+  edit.set_number(entry.number);
+  for (const SegmentPtr& copy : copies) {
+    edit.add_segment_ids(copy->id);
+    Hold(copy);
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "catalog/record_codec.h"
+#include "catalog/recycle_bin_editor.h"
 
 namespace thetis {
 namespace {
@@ -44,13 +45,32 @@ void PutPartition(Table& table, PartitionPtr partition, bool is_temporary) {
   InsertInOrder(std::move(partition), is_temporary ? table.temporary_partitions : table.partitions);
 }
 
+PartitionPtr Renamed(const Partition& partition, const std::string& name) {
+  auto renamed = std::make_shared<Partition>(partition);
+  renamed->name = name;
+  return renamed;
+}
+
+// The one partition of a table that is not partitioned has the table's name.
+TablePtr Renamed(const Table& table, const std::string& name) {
+  auto renamed = std::make_shared<Table>(table);
+  renamed->name = name;
+  if (table.schema->partitioning.kind == Partitioning::Kind::kNone) {
+    renamed->partitions.front() = Renamed(*table.partitions.front(), name);
+  }
+  return renamed;
+}
+
 }  // namespace
 
 // Makes the edits of one record.
 class CatalogState::Editor {
  public:
-  Editor(CatalogState& state, const SegmentsById& known)
-      : state_(state), snapshot_(state.snapshot_), known_(known) {}
+  Editor(CatalogState& state, const SegmentsById& known, int64_t unix_seconds)
+      : state_(state),
+        snapshot_(state.snapshot_),
+        known_(known),
+        bin_(snapshot_.recycle_bin, unix_seconds, removed_) {}
 
   void Apply(const Edit& edit) {
     switch (edit.change_case()) {
@@ -58,7 +78,7 @@ class CatalogState::Editor {
         state_.id_limit_ = edit.lease_ids().limit();
         break;
       case Edit::kCreateDatabase:
-        CreateDatabase(edit.create_database());
+        CreateDatabase(edit.create_database().id(), edit.create_database().name());
         break;
       case Edit::kDropDatabase:
         DropDatabase(edit.drop_database());
@@ -67,7 +87,7 @@ class CatalogState::Editor {
         CreateTable(edit.create_table());
         break;
       case Edit::kDropTable:
-        Remove(*TakeTable(edit.drop_table().database(), edit.drop_table().name()));
+        DropTable(edit.drop_table());
         break;
       case Edit::kRenameTable:
         RenameTable(edit.rename_table());
@@ -91,6 +111,21 @@ class CatalogState::Editor {
       case Edit::kEditPartition:
         EditPartition(edit.edit_partition());
         break;
+      case Edit::kRecover:
+        Recover(edit.recover());
+        break;
+      case Edit::kEraseRecycled:
+        bin_.EraseWithin(edit.erase_recycled().id());
+        break;
+      case Edit::kExpireRecycled:
+        bin_.Expire(edit.expire_recycled().drop_unix_seconds());
+        break;
+      case Edit::kStoreRecycled:
+        bin_.Store(edit.store_recycled(), known_);
+        break;
+      case Edit::kAddRecycled:
+        bin_.Put(Decode(edit.add_recycled(), known_));
+        break;
       case Edit::CHANGE_NOT_SET:
         Fail(ErrorCode::kCorruption, "It holds an edit of an unknown kind.");
     }
@@ -99,19 +134,26 @@ class CatalogState::Editor {
   std::vector<SegmentPtr> TakeRemoved() { return std::move(removed_); }
 
  private:
-  void CreateDatabase(const records::CreateDatabase& edit) {
-    if (snapshot_.databases.contains(edit.name())) {
-      Fail(ErrorCode::kDatabaseExists, "Database '{}' already exists.", edit.name());
+  void CreateDatabase(uint64_t id, const std::string& name) {
+    if (snapshot_.databases.contains(name)) {
+      Fail(ErrorCode::kDatabaseExists, "Database '{}' already exists.", name);
     }
-    snapshot_.databases.insert_or_assign(edit.name(),
-                                         std::make_shared<Database>(edit.id(), edit.name()));
+    snapshot_.databases.insert_or_assign(name, std::make_shared<Database>(id, name));
   }
 
   void DropDatabase(const records::DropDatabase& edit) {
-    for (const auto& [name, table] : snapshot_.GetDatabase(edit.name()).tables) {
-      Remove(*table);
+    const Database& database = snapshot_.GetDatabase(edit.name());
+    for (const auto& [name, table] : database.tables) {
+      Drop({.name = name,
+            .database_id = database.id,
+            .table_id = table->id,
+            .table = table,
+            .went_with_database = true},
+           edit.force());
       snapshot_.table_names.erase(table->id);
     }
+    Drop({.name = database.name, .database_id = database.id}, edit.force());
+    if (edit.force()) bin_.EraseWithin(database.id);
     snapshot_.databases.erase(edit.name());
     edited_.clear();
   }
@@ -122,11 +164,21 @@ class CatalogState::Editor {
     Add(*table);
   }
 
+  void DropTable(const records::DropTable& edit) {
+    const TablePtr table = TakeTable(edit.database(), edit.name());
+    Drop({.name = table->name,
+          .database_id = snapshot_.GetDatabase(edit.database()).id,
+          .table_id = table->id,
+          .table = table},
+         edit.force());
+    if (edit.force()) bin_.EraseWithin(table->id);
+  }
+
   void RenameTable(const records::RenameTable& edit) {
-    const auto table = std::make_shared<Table>(*snapshot_.GetTable(edit.table_id()));
-    const std::string database = snapshot_.table_names.find(table->id)->second.database;
-    TakeTable(database, std::exchange(table->name, edit.name()));
-    PutTable(database, table);
+    const TablePtr table = snapshot_.GetTable(edit.table_id());
+    const std::string database = DatabaseOf(table->id);
+    TakeTable(database, table->name);
+    PutTable(database, Renamed(*table, edit.name()));
   }
 
   void AddPartition(const records::AddPartition& edit) {
@@ -136,14 +188,22 @@ class CatalogState::Editor {
   }
 
   void DropPartition(const records::DropPartition& edit) {
-    Remove(*TakePartition(EditTable(edit.table_id()), edit.partition_id()));
+    Table& table = EditTable(edit.table_id());
+    const bool is_temporary =
+        std::ranges::contains(table.temporary_partitions, edit.partition_id(), &Partition::id);
+    const PartitionPtr partition = TakePartition(table, edit.partition_id());
+    Drop({.name = partition->name,
+          .database_id = snapshot_.GetDatabase(DatabaseOf(table.id)).id,
+          .table_id = table.id,
+          .partition = partition,
+          .is_temporary = is_temporary},
+         edit.force());
   }
 
   void MovePartition(const records::MovePartition& edit) {
     Table& table = EditTable(edit.table_id());
-    const auto moved = std::make_shared<Partition>(*TakePartition(table, edit.partition_id()));
-    moved->name = edit.name();
-    PutPartition(table, moved, edit.is_temporary());
+    PutPartition(table, Renamed(*TakePartition(table, edit.partition_id()), edit.name()),
+                 edit.is_temporary());
   }
 
   void EditPartition(const records::EditPartition& edit) {
@@ -184,6 +244,41 @@ class CatalogState::Editor {
               ->segment);
     }
     return tablet;
+  }
+
+  void Drop(Recycled entry, bool force) {
+    if (force) return Remove(entry);
+    ForEachSegment(entry,
+                   [&](const SegmentPtr& kept) { state_.inline_bytes_ -= InlineBytes(*kept); });
+    bin_.AddDropped(std::move(entry));
+  }
+
+  void Recover(const records::Recover& edit) {
+    const Recycled entry = bin_.Take(edit.id());
+    Add(entry);
+    if (entry.partition) {
+      PutPartition(EditTable(entry.table_id), Renamed(*entry.partition, edit.name()),
+                   entry.is_temporary);
+    } else if (entry.table) {
+      PutTable(NameOfDatabase(entry.database_id), Renamed(*entry.table, edit.name()));
+    } else {
+      CreateDatabase(entry.database_id, edit.name());
+      for (const Recycled& member : bin_.TakeTablesOf(entry.database_id)) {
+        Add(member);
+        PutTable(edit.name(), member.table);
+      }
+    }
+  }
+
+  std::string DatabaseOf(uint64_t table_id) const {
+    return snapshot_.table_names.find(table_id)->second.database;
+  }
+
+  std::string NameOfDatabase(uint64_t id) const {
+    for (const auto& [name, database] : snapshot_.databases) {
+      if (database->id == id) return name;
+    }
+    Fail(ErrorCode::kUnknownDatabase, "The database was dropped meanwhile.");
   }
 
   // These two put a copy in the snapshot and return it for changing.
@@ -237,11 +332,12 @@ class CatalogState::Editor {
   // The tables of which the snapshot already has a copy of its own.
   absl::flat_hash_map<uint64_t, Table*> edited_;
   std::vector<SegmentPtr> removed_;
+  RecycleBinEditor bin_;
 };
 
 std::vector<SegmentPtr> CatalogState::Apply(const records::Record& record,
                                             const SegmentsById& known) {
-  Editor editor(*this, known);
+  Editor editor(*this, known, record.unix_seconds());
   for (const Edit& edit : record.edits()) editor.Apply(edit);
   return editor.TakeRemoved();
 }
@@ -264,6 +360,9 @@ void CatalogState::Describe(const RecordSink& sink) const {
         Encode(*table, *edit.mutable_create_table()->mutable_table());
       });
     }
+  }
+  for (const auto& [id, entry] : snapshot_.recycle_bin->entries) {
+    describe([&](Edit& edit) { Encode(entry, *edit.mutable_add_recycled()); });
   }
 }
 

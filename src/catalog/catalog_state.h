@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "catalog/catalog_change.h"
 #include "catalog/records.pb.h"
+#include "catalog/recycle_bin.h"
 #include "catalog/snapshot.h"
 
 namespace thetis {
@@ -32,7 +34,7 @@ class CatalogState {
  private:
   class Editor;
 
-  Snapshot snapshot_;
+  Snapshot snapshot_{.recycle_bin = std::make_shared<RecycleBin>()};
   uint64_t id_limit_ = 1;
   uint64_t inline_bytes_ = 0;
 };

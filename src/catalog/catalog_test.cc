@@ -8,6 +8,8 @@
 
 #include "base/testing.h"
 #include "catalog/commit_log.h"
+#include "catalog/recycle_bin.h"
+#include "catalog/recycle_bin_upkeep.h"
 #include "catalog/segment_files.h"
 
 namespace thetis {
@@ -105,6 +107,12 @@ class CatalogTest : public testing::TestWithParam<uint64_t> {
     CatalogChange change = Edit(*table(), [&](auto& all) { all.push_back(Pending(segment)); });
     catalog_->Commit(std::move(change), std::array<const Transaction*, 1>{transaction.get()});
     return segment.id;
+  }
+
+  void Recover(uint64_t table_id) {
+    CatalogChange change;
+    change.Recover(table_id, "t");
+    catalog_->Commit(std::move(change));
   }
 
   // Puts `merged` in the place of the first `count` segments.
@@ -285,10 +293,48 @@ TEST_P(CatalogTest, ReplacesInPlaceAndOnlyOnce) {
 TEST_P(CatalogTest, DeletesAFileWithItsLastPointer) {
   Load(NewFile());
   SegmentPtr pinned = first().segment;
-  catalog_->DropTable("d", "t");
+  catalog_->DropTable("d", "t", /*force=*/true);
   EXPECT_EQ(files_->List().size(), 1U);
   pinned.reset();
   EXPECT_THAT(files_->List(), IsEmpty());
+}
+
+TEST_P(CatalogTest, KeepsWhatIsDroppedForADay) {
+  const uint64_t id = table()->id;
+  const uint64_t segment_id = Load(NewFile());
+  catalog_->DropTable("d", "t");
+  now_ += 23h;
+  ExpireRecycled(*catalog_, std::chrono::floor<std::chrono::seconds>(now_));
+  Restart();
+  Recover(id);
+  EXPECT_THAT(SegmentIds(), ElementsAre(segment_id));
+
+  catalog_->DropDatabase("d");
+  Restart();
+  EXPECT_EQ(catalog_->snapshot()->recycle_bin->entries.size(), 2U);
+  EXPECT_THAT(files_->List(), ElementsAre(SegmentFileName(segment_id)));
+  now_ += 24h;
+  ExpireRecycled(*catalog_, std::chrono::floor<std::chrono::seconds>(now_));
+  EXPECT_THAT(files_->List(), IsEmpty());
+  Restart();
+  EXPECT_THAT([&] { Recover(id); }, FailsWith(ErrorCode::kConflict));
+}
+
+TEST_P(CatalogTest, MovesInlineSegmentsOfTheRecycleBinToFilesPastALimit) {
+  const uint64_t id = table()->id;
+  const auto bytes = std::make_shared<std::string>("12345");
+  Load({.id = catalog_->NewId(), .row_count = 1, .size_bytes = 5, .inline_bytes = bytes});
+  const uint64_t moved =
+      Load({.id = catalog_->NewId(), .row_count = 1, .size_bytes = 5, .inline_bytes = bytes});
+  catalog_->DropTable("d", "t");
+  StoreRecycledSegments(*catalog_, files_, 9);
+  Restart();
+  EXPECT_EQ(catalog_->inline_bytes(), 0U);
+  Recover(id);
+  EXPECT_EQ(catalog_->inline_bytes(), 5U);
+  EXPECT_EQ(table()->row_count(), 2U);
+  EXPECT_THAT(files_->List(), ElementsAre(SegmentFileName(moved)));
+  EXPECT_EQ(files_->Open(SegmentFileName(moved))->size(), 5U);
 }
 
 TEST_P(CatalogTest, RefusesAWriteToATableThatWasDropped) {

@@ -126,6 +126,31 @@ TabletSegment Decode(const records::Segment& message, const SegmentsById& known)
           .deleted = RowBitmap::Parse(message.deleted())};
 }
 
+void Encode(const Recycled& entry, records::Recycled& out) {
+  out.set_number(entry.number);
+  out.set_drop_unix_seconds(entry.drop_unix_seconds);
+  out.set_name(entry.name);
+  out.set_database_id(entry.database_id);
+  out.set_table_id(entry.table_id);
+  if (entry.table) Encode(*entry.table, *out.mutable_table());
+  if (entry.partition) Encode(*entry.partition, *out.mutable_partition());
+  out.set_went_with_database(entry.went_with_database);
+  out.set_is_temporary(entry.is_temporary);
+}
+
+Recycled Decode(const records::Recycled& message, const SegmentsById& known) {
+  Recycled entry{.number = message.number(),
+                 .drop_unix_seconds = message.drop_unix_seconds(),
+                 .name = message.name(),
+                 .database_id = message.database_id(),
+                 .table_id = message.table_id(),
+                 .went_with_database = message.went_with_database(),
+                 .is_temporary = message.is_temporary()};
+  if (message.has_table()) entry.table = std::make_shared<Table>(Decode(message.table(), known));
+  if (message.has_partition()) entry.partition = Decode(message.partition(), known);
+  return entry;
+}
+
 void Encode(const LabelUse& use, records::Label& out) {
   out.set_database_id(use.database_id);
   out.set_name(use.name);

@@ -3,6 +3,7 @@
 #include "catalog/catalog_change.h"
 #include "catalog/label_registry.h"
 #include "catalog/records.pb.h"
+#include "catalog/recycle_bin.h"
 #include "catalog/schema_codec.h"
 #include "catalog/snapshot.h"
 
@@ -18,6 +19,9 @@ PartitionPtr Decode(const records::Partition& message, const SegmentsById& known
 
 void Encode(const TabletSegment& entry, records::Segment& out);
 TabletSegment Decode(const records::Segment& message, const SegmentsById& known);
+
+void Encode(const Recycled& entry, records::Recycled& out);
+Recycled Decode(const records::Recycled& message, const SegmentsById& known);
 
 void Encode(const LabelUse& use, records::Label& out);
 LabelUse Decode(const records::Label& message);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "catalog/recycle_bin.h"
 
 namespace thetis {
 namespace {
@@ -25,6 +26,11 @@ struct SegmentDeleter {
 
 SegmentPtr ShareSegment(Segment segment) {
   return {new Segment(std::move(segment)), SegmentDeleter()};
+}
+
+SegmentPtr ShareAsFile(Segment segment) {
+  segment.inline_bytes = nullptr;
+  return ShareSegment(std::move(segment));
 }
 
 void DeleteWhenUnused(const SegmentPtr& segment, std::shared_ptr<FileStore> files) {
@@ -53,11 +59,14 @@ void SweepSegmentFiles(const Snapshot& snapshot, uint64_t id_limit, FileStore& f
     }
     unused.insert(*id);
   }
+  // An inline segment may have a file, from a copy that was never committed.
+  const auto keep = [&](const SegmentPtr& segment) {
+    if (!segment->inline_bytes) unused.erase(segment->id);
+  };
   for (const auto& [database_name, database] : snapshot.databases) {
-    for (const auto& [table_name, table] : database->tables) {
-      ForEachSegment(*table, [&](const SegmentPtr& used) { unused.erase(used->id); });
-    }
+    for (const auto& [table_name, table] : database->tables) ForEachSegment(*table, keep);
   }
+  for (const auto& [id, entry] : snapshot.recycle_bin->entries) ForEachSegment(entry, keep);
   for (const uint64_t id : unused) DeleteSegmentFile({.id = id}, files);
 }
 

@@ -12,6 +12,8 @@ namespace thetis {
 
 // Makes the pointer that snapshots hold.
 SegmentPtr ShareSegment(Segment segment);
+// The same, for an inline segment that is to have a file instead.
+SegmentPtr ShareAsFile(Segment segment);
 
 // Has the file deleted when the last copy of `segment`, which is from ShareSegment, goes. With
 // null `files`, takes that back.
