@@ -8,6 +8,7 @@
 
 #include "session/variant_properties.h"
 #include "sql/lexer.h"
+#include "sql/model_keywords.h"
 
 namespace thetis {
 namespace {
@@ -32,14 +33,30 @@ std::string PrintVariantTemplate(const VariantLayout& layout) {
   return out;
 }
 
-void AppendColumn(std::string* out, const ColumnSchema& column) {
-  absl::StrAppend(out, "  ", QuoteName(column.name), " ", column.type.ToString(),
-                  column.type.is_variant() ? PrintVariantTemplate(column.variant) : "",
-                  column.nullable ? " NULL" : " NOT NULL");
-  if (const std::optional<std::string> value = PrintDefault(column)) {
-    absl::StrAppend(out, " DEFAULT ", column.default_is_now ? *value : QuoteString(*value));
+std::string PrintColumn(const ColumnSchema& column) {
+  std::string out = absl::StrCat("  ", QuoteName(column.name), " ", column.type.ToString());
+  if (column.type.is_variant()) out += PrintVariantTemplate(column.variant);
+  if (column.aggregation != Aggregation::kNone) {
+    absl::StrAppend(&out, " ", KeywordOf(column.aggregation));
   }
-  absl::StrAppend(out, PrintComment(column.comment));
+  if (!column.generated_sql.empty()) absl::StrAppend(&out, " AS (", column.generated_sql, ")");
+  out += column.nullable ? " NULL" : " NOT NULL";
+  if (column.auto_increment_start) {
+    absl::StrAppend(&out, " AUTO_INCREMENT(", *column.auto_increment_start, ")");
+  }
+  if (const std::optional<std::string> value = PrintDefault(column)) {
+    absl::StrAppend(&out, " DEFAULT ", column.default_is_now ? *value : QuoteString(*value));
+    if (column.updates_to_now) absl::StrAppend(&out, " ON UPDATE ", *value);
+  }
+  return out + PrintComment(column.comment);
+}
+
+std::string PrintColumns(const TableSchema& schema) {
+  std::vector<std::string> lines;
+  for (const ColumnSchema& column : schema.columns) {
+    if (!column.is_hidden) lines.push_back(PrintColumn(column));
+  }
+  return absl::StrJoin(lines, ",\n");
 }
 
 std::string PrintColumnNames(const TableSchema& schema, const auto& indexes) {
@@ -49,21 +66,26 @@ std::string PrintColumnNames(const TableSchema& schema, const auto& indexes) {
   return absl::StrCat("(", absl::StrJoin(names, ", "), ")");
 }
 
+std::string PrintDistribution(const TableSchema& schema) {
+  return absl::StrCat(
+      "DISTRIBUTED BY ",
+      schema.hash_columns.empty() ? "RANDOM"
+                                  : "HASH" + PrintColumnNames(schema, schema.hash_columns),
+      " BUCKETS ", schema.auto_buckets ? "AUTO" : std::to_string(schema.bucket_count));
+}
+
 }  // namespace
 
-std::string PrintCreateTable(std::string_view name, const TableSchema& schema) {
-  std::string out =
-      absl::StrCat("CREATE TABLE ", QuoteName(name), " (\n",
-                   absl::StrJoin(schema.columns, ",\n", AppendColumn), "\n) ENGINE=OLAP");
+std::string PrintCreateTable(const Table& table) {
+  const TableSchema& schema = *table.schema;
+  std::string out = absl::StrCat("CREATE TABLE ", QuoteName(table.name), " (\n",
+                                 PrintColumns(schema), "\n) ENGINE=OLAP");
   if (schema.key_count > 0) {
-    out += "\nDUPLICATE KEY" + PrintColumnNames(schema, std::views::iota(0U, schema.key_count));
+    absl::StrAppend(&out, "\n", KeywordOf(schema.model),
+                    PrintColumnNames(schema, std::views::iota(0U, schema.key_count)));
   }
   if (!schema.comment.empty()) out += "\nCOMMENT " + QuoteString(schema.comment);
-  absl::StrAppend(&out, "\nDISTRIBUTED BY ",
-                  schema.hash_columns.empty()
-                      ? "RANDOM"
-                      : "HASH" + PrintColumnNames(schema, schema.hash_columns),
-                  " BUCKETS ", schema.bucket_count);
+  out += "\n" + PrintDistribution(schema);
   if (!schema.properties.empty()) {
     absl::StrAppend(&out, "\nPROPERTIES (\n", PrintProperties(schema.properties, ",\n"), "\n)");
   }
@@ -72,8 +94,17 @@ std::string PrintCreateTable(std::string_view name, const TableSchema& schema) {
 
 std::optional<std::string> PrintDefault(const ColumnSchema& column) {
   if (!column.default_is_now) return column.default_text;
+  if (column.type.id == TypeId::kDate) return "CURRENT_DATE";
   if (column.type.scale == 0) return "CURRENT_TIMESTAMP";
   return absl::StrCat("CURRENT_TIMESTAMP(", int{column.type.scale}, ")");
+}
+
+std::string PrintExtra(const ColumnSchema& column, bool is_key) {
+  std::vector<std::string_view> words;
+  if (!is_key) words.push_back(KeywordOf(column.aggregation));
+  if (column.auto_increment_start) words.emplace_back("AUTO_INCREMENT");
+  if (!column.generated_sql.empty()) words.emplace_back("STORED GENERATED");
+  return absl::StrJoin(words, ",");
 }
 
 }  // namespace thetis

@@ -2,16 +2,18 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "catalog/schema.h"
+#include "catalog/snapshot.h"
 
 namespace thetis {
 
-// The CREATE TABLE statement that builds this schema.
-std::string PrintCreateTable(std::string_view name, const TableSchema& schema);
+// The CREATE TABLE statement that makes this table, without its rows.
+std::string PrintCreateTable(const Table& table);
 
 // A column's default as DESC shows it, if it is not NULL.
 std::optional<std::string> PrintDefault(const ColumnSchema& column);
+
+// The Extra of DESC: a value column's aggregation, and whether values are computed.
+std::string PrintExtra(const ColumnSchema& column, bool is_key);
 
 }  // namespace thetis

@@ -8,8 +8,9 @@
 
 #include "base/error.h"
 #include "query/query_engine.h"
+#include "session/alter_table.h"
+#include "session/create_drop.h"
 #include "session/insert.h"
-#include "session/schema_builder.h"
 #include "session/show.h"
 #include "session/variables.h"
 #include "sql/parser.h"
@@ -165,32 +166,7 @@ class Session::State final : public SessionInfo {
                                 transaction->label(), transaction->id())};
   }
 
-  void Apply(const ast::CreateDatabase& create) {
-    Tolerate(create.if_not_exists, ErrorCode::kDatabaseExists,
-             [&] { catalog_.CreateDatabase(create.name); });
-  }
-
-  void Apply(const ast::DropDatabase& drop) {
-    Tolerate(drop.if_exists, ErrorCode::kUnknownDatabase,
-             [&] { catalog_.DropDatabase(drop.name); });
-    if (drop.name == database_) database_.clear();
-  }
-
   void Apply(const ast::Use& use) { UseDatabase(use.database); }
-
-  void Apply(const ast::CreateTable& create) {
-    const std::string database = context_.OrCurrent(create.table.database);
-    Tolerate(create.if_not_exists, ErrorCode::kTableExists, [&] {
-      std::vector<std::string> warnings;
-      catalog_.CreateTable(database, create.table.name, BuildSchema(create, warnings));
-      warnings_ = std::move(warnings);
-    });
-  }
-
-  void Apply(const ast::DropTable& drop) {
-    Tolerate(drop.if_exists, ErrorCode::kUnknownTable,
-             [&] { catalog_.DropTable(context_.OrCurrent(drop.table.database), drop.table.name); });
-  }
 
   void Apply(const ast::CompactTable& compact) {
     // Holding the table would keep its old segments on disk until the end.
@@ -254,6 +230,7 @@ class Session::State final : public SessionInfo {
   QueryRunner runner_;
   StatementContext context_{.storage = manager_.storage(),
                             .catalog = catalog_,
+                            .schema_changes = manager_.schema_changes(),
                             .runner = runner_,
                             .variables = variables_,
                             .current_database = database_,

@@ -5,6 +5,8 @@
 #include <map>
 #include <mutex>
 
+#include "session/schema_changes.h"
+
 namespace thetis {
 
 class QueryEngine;
@@ -20,6 +22,7 @@ class SessionManager {
 
   Storage& storage() const { return storage_; }
   QueryEngine& engine() const { return engine_; }
+  SchemaChanges& schema_changes() { return schema_changes_; }
 
   // Returns a connection id that is not 0 and not in use.
   uint32_t Register(Killer killer);
@@ -31,6 +34,7 @@ class SessionManager {
  private:
   Storage& storage_;
   QueryEngine& engine_;
+  SchemaChanges schema_changes_;
 
   std::mutex mutex_;
   uint32_t last_id_ = 0;

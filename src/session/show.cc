@@ -90,12 +90,11 @@ void ShowColumns(const ast::ShowColumns& show, const TableSchema& schema, Result
                               : Listing{"Field", "Type", "Null", "Key", "Default", "Extra"};
   for (size_t i = 0; i < schema.columns.size(); ++i) {
     const ColumnSchema& column = schema.columns[i];
-    if (!MatchesIgnoringCase(column.name, show.like)) continue;
+    if (column.is_hidden || !MatchesIgnoringCase(column.name, show.like)) continue;
     const std::string type = column.type.ToString();
     const std::optional<std::string> default_value = PrintDefault(column);
     const bool is_key = i < schema.key_count;
-    // Extra is how a value column is aggregated.
-    const char* extra = is_key ? "" : "NONE";
+    const std::string extra = PrintExtra(column, is_key);
     const char* null = column.nullable ? "YES" : "NO";
     const char* key = is_key ? "YES" : "NO";
     if (show.is_describe) {
@@ -120,7 +119,7 @@ void ShowCreateDatabase(const Database& database, ResultSink& sink) {
 
 void ShowCreateTable(const Table& table, ResultSink& sink) {
   Listing listing{"Table", "Create Table"};
-  listing.AddRow({table.name, PrintCreateTable(table.name, *table.schema)});
+  listing.AddRow({table.name, PrintCreateTable(table)});
   listing.Send(sink);
 }
 

@@ -11,6 +11,7 @@ namespace thetis {
 
 class Catalog;
 class QueryRunner;
+class SchemaChanges;
 class Storage;
 class Variables;
 
@@ -38,9 +39,10 @@ struct StatementContext {
 
   Storage& storage;
   Catalog& catalog;
+  SchemaChanges& schema_changes;
   QueryRunner& runner;
   const Variables& variables;
-  const std::string& current_database;
+  std::string& current_database;
   std::vector<std::string>& warnings;
 };
 

@@ -1,108 +1,67 @@
 #include "sql/create_table_parser.h"
 
-#include "sql/query_parser.h"
-#include "sql/type_parser.h"
+#include <utility>
+
+#include "sql/column_parser.h"
+#include "sql/model_keywords.h"
 
 namespace thetis {
 namespace {
 
-std::string AcceptComment(TokenStream& tokens) {
-  return tokens.AcceptAny({"COMMENT =", "COMMENT"}) ? tokens.ExpectString("a comment") : "";
-}
-
-ast::VariantField ParseVariantField(TokenStream& tokens) {
-  ast::VariantField field{.is_glob =
-                              tokens.Accept("MATCH_NAME_GLOB") || !tokens.Accept("MATCH_NAME")};
-  field.pattern = tokens.ExpectString("a path");
-  tokens.Expect(":");
-  field.type = ParseType(tokens);
-  field.comment = AcceptComment(tokens);
-  return field;
-}
-
-// After VARIANT<.
-void ParseVariantTemplate(TokenStream& tokens, ast::ColumnDefinition& column) {
-  while (!tokens.At("PROPERTIES")) {
-    column.variant_fields.push_back(ParseVariantField(tokens));
-    if (tokens.Accept(">")) return;
-    if (!tokens.Accept(",")) tokens.FailExpected("',' or '>'");
-  }
-  tokens.Take();
-  column.variant_properties = tokens.ExpectProperties();
-  tokens.Expect(">");
-}
-
-void ParseDefault(TokenStream& tokens, ast::ColumnDefinition& column) {
-  tokens.Refuse({"CURRENT_DATE"});
-  if (tokens.Accept("CURRENT_TIMESTAMP")) {
-    column.default_is_now = true;
-    if (!tokens.Accept("( )") && tokens.Accept("(")) {
-      column.now_scale = tokens.ExpectInteger("the digits of a second", 0, kMaxDateTimeScale);
-      tokens.Expect(")");
+// After the opening parenthesis.
+std::vector<ast::ColumnDefinition> ParseColumns(TokenStream& tokens) {
+  std::vector<ast::ColumnDefinition> columns;
+  while (columns.empty() || (tokens.Accept(",") && !tokens.At(")"))) {
+    // INDEX i (c), as against a column named so: index VARCHAR(10).
+    if (tokens.At("INDEX") && tokens.Peek(2).text == "(" && !tokens.Peek(3).is_number()) {
+      tokens.FailUnsupported("INDEX");
     }
-    return;
+    if (tokens.At("UNIQUE KEY")) tokens.FailSyntax("UNIQUE KEY goes after the list of columns");
+    tokens.Refuse({"INDEX IF NOT EXISTS", "PRIMARY KEY", "FOREIGN KEY"});
+    columns.push_back(ParseColumnDefinition(tokens));
   }
-  column.default_value = QueryParser(tokens).AcceptLiteral();
-  if (!column.default_value) tokens.FailExpected("a literal or CURRENT_TIMESTAMP");
+  if (!tokens.Accept(")")) tokens.FailExpected("',' or ')'");
+  return columns;
 }
 
-void RefuseColumnOptions(const TokenStream& tokens) {
-  tokens.Refuse({"KEY", "PRIMARY KEY", "AUTO_INCREMENT", "ON UPDATE"});
-  if (tokens.AtAny({"GENERATED ALWAYS", "AS ("})) tokens.FailUnsupported("A generated column");
-  if (tokens.AtAny({"SUM", "MIN", "MAX", "REPLACE", "REPLACE_IF_NOT_NULL", "BITMAP_UNION",
-                    "HLL_UNION", "QUANTILE_UNION", "GENERIC"})) {
-    tokens.FailUnsupported("An aggregated column of an AGGREGATE KEY table");
+std::optional<ast::Key> AcceptKey(TokenStream& tokens) {
+  for (const auto& [model, keywords] : kModelKeywords) {
+    if (tokens.Accept(keywords)) return ast::Key{model, tokens.ExpectColumnNames()};
   }
-}
-
-ast::ColumnDefinition ParseColumn(TokenStream& tokens) {
-  // INDEX i (c), as against a column named so: index VARCHAR(10).
-  if (tokens.At("INDEX") && tokens.Peek(2).text == "(" && !tokens.Peek(3).is_number()) {
-    tokens.FailUnsupported("INDEX");
-  }
-  tokens.Refuse({"INDEX IF NOT EXISTS", "PRIMARY KEY", "UNIQUE KEY", "FOREIGN KEY"});
-  ast::ColumnDefinition column{.name = tokens.ExpectName("a column name"),
-                               .type = ParseType(tokens)};
-  if (column.type.is_variant() && tokens.Accept("<")) ParseVariantTemplate(tokens, column);
-  const auto accept_nullability = [&] {
-    if (tokens.At("NOT NULL")) column.nullable = false;
-    return tokens.AcceptAny({"NOT NULL", "NULL"});
-  };
-  const bool has_nullability = accept_nullability();
-  if (tokens.Accept("DEFAULT")) ParseDefault(tokens, column);
-  if (!has_nullability) accept_nullability();
-  RefuseColumnOptions(tokens);
-  column.comment = AcceptComment(tokens);
-  return column;
+  return std::nullopt;
 }
 
 ast::Distribution ParseDistribution(TokenStream& tokens) {
   ast::Distribution distribution{.is_hash = tokens.Accept("HASH")};
   if (!distribution.is_hash && !tokens.Accept("RANDOM")) tokens.FailExpected("HASH or RANDOM");
   if (distribution.is_hash && tokens.At("(")) distribution.columns = tokens.ExpectColumnNames();
-  tokens.Refuse({"BUCKETS AUTO"});
-  if (tokens.Accept("BUCKETS")) distribution.bucket_count = tokens.ExpectInteger("a bucket count");
+  if (tokens.Accept("BUCKETS AUTO")) {
+    distribution.auto_buckets = true;
+  } else if (tokens.Accept("BUCKETS")) {
+    distribution.bucket_count = tokens.ExpectInteger("a bucket count");
+  }
   return distribution;
 }
 
 }  // namespace
 
-ast::CreateTable ParseCreateTable(TokenStream& tokens) {
+ast::Statement ParseCreateTable(TokenStream& tokens) {
   ast::CreateTable create;
   create.if_not_exists = tokens.Accept("IF NOT EXISTS");
   create.table = tokens.ExpectTableName();
-  if (tokens.At("LIKE")) tokens.FailUnsupported("CREATE TABLE ... LIKE");
-  if (tokens.Accept("(")) {
-    while (create.columns.empty() || (tokens.Accept(",") && !tokens.At(")"))) {
-      create.columns.push_back(ParseColumn(tokens));
-    }
-    if (!tokens.Accept(")")) tokens.FailExpected("',' or ')'");
+  if (tokens.Accept("LIKE")) {
+    ast::TableName original = tokens.ExpectTableName();
+    tokens.Refuse({"WITH ROLLUP"});
+    return ast::CreateTableLike{.table = std::move(create.table),
+                                .if_not_exists = create.if_not_exists,
+                                .original = std::move(original)};
   }
+  if (tokens.Accept("(")) create.columns = ParseColumns(tokens);
   if (tokens.AcceptAny({"ENGINE =", "ENGINE"}) && !tokens.Accept("OLAP")) {
     tokens.FailUnsupported("An ENGINE other than OLAP");
   }
-  if (tokens.Accept("DUPLICATE KEY")) create.duplicate_key = tokens.ExpectColumnNames();
-  tokens.Refuse({"UNIQUE KEY", "AGGREGATE KEY", "PRIMARY KEY", "ORDER BY", "CLUSTER BY"});
+  create.key = AcceptKey(tokens);
+  tokens.Refuse({"PRIMARY KEY", "ORDER BY", "CLUSTER BY"});
   create.comment = AcceptComment(tokens);
   tokens.Refuse({"PARTITION BY", "AUTO PARTITION BY"});
   if (tokens.Accept("DISTRIBUTED BY")) create.distribution = ParseDistribution(tokens);

@@ -6,6 +6,6 @@
 namespace thetis {
 
 // Parses what follows CREATE TABLE.
-ast::CreateTable ParseCreateTable(TokenStream& tokens);
+ast::Statement ParseCreateTable(TokenStream& tokens);
 
 }  // namespace thetis

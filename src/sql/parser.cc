@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "sql/alter_table_parser.h"
 #include "sql/create_table_parser.h"
 #include "sql/query_parser.h"
 #include "sql/token_stream.h"
@@ -41,6 +42,7 @@ class StatementParser {
     if (tokens_.Accept("USE")) return ast::Use{.database = ParseDatabaseName()};
     if (tokens_.Accept("CREATE")) return ParseCreate();
     if (tokens_.Accept("DROP")) return ParseDrop();
+    if (tokens_.Accept("ALTER TABLE")) return ParseAlterTable(tokens_);
     if (tokens_.AcceptAny({"COMMIT WORK", "COMMIT"})) return ast::Commit{};
     if (tokens_.AcceptAny({"ROLLBACK WORK", "ROLLBACK"})) return ast::Rollback{};
     if (tokens_.Accept("KILL")) return ParseKill();
@@ -94,18 +96,17 @@ class StatementParser {
     return create;
   }
 
-  // FORCE skips Doris's recycle bin, which is what every drop does here.
   ast::Statement ParseDrop() {
     if (tokens_.Accept("TABLE")) {
       ast::DropTable drop{.if_exists = tokens_.Accept("IF EXISTS")};
       drop.table = tokens_.ExpectTableName();
-      tokens_.Accept("FORCE");
+      drop.force = tokens_.Accept("FORCE");
       return drop;
     }
     if (!tokens_.AcceptAny({"DATABASE", "SCHEMA"})) FailSchemaObject("DROP");
     ast::DropDatabase drop{.if_exists = tokens_.Accept("IF EXISTS")};
     drop.name = ParseDatabaseName();
-    tokens_.Accept("FORCE");
+    drop.force = tokens_.Accept("FORCE");
     return drop;
   }
 

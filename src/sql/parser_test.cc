@@ -138,7 +138,7 @@ constexpr std::string_view kCreateTable = R"(
 TEST(Statements, CreateTable) {
   const auto create = Parse<ast::CreateTable>(kCreateTable);
   ASSERT_EQ(create.columns.size(), 3);
-  EXPECT_EQ(create.columns[0].now_scale, 3);
+  EXPECT_EQ(create.columns[0].default_now->scale, 3);
   EXPECT_FALSE(create.columns[1].nullable);
   const ast::ColumnDefinition& variant = create.columns[2];
   EXPECT_TRUE(variant.variant_fields[0].is_glob);

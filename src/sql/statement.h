@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sql/ast.h"
-#include "types/type.h"
+#include "sql/table_statement.h"
 
 namespace thetis::ast {
 
@@ -36,51 +36,11 @@ struct CreateDatabase {
 struct DropDatabase {
   std::string name;
   bool if_exists = false;
+  bool force = false;
 };
 
 struct Use {
   std::string database;
-};
-
-// One entry of VARIANT<...>.
-struct VariantField {
-  std::string pattern;
-  bool is_glob = true;
-  Type type;
-  std::string comment;
-};
-
-struct ColumnDefinition {
-  std::string name;
-  Type type;
-  std::vector<VariantField> variant_fields;
-  std::vector<Property> variant_properties;
-  bool nullable = true;
-  std::optional<Literal> default_value;
-  bool default_is_now = false;
-  std::optional<uint8_t> now_scale;  // The 3 of CURRENT_TIMESTAMP(3).
-  std::string comment;
-};
-
-struct Distribution {
-  bool is_hash = false;
-  std::vector<std::string> columns;  // Empty for RANDOM, and for HASH alone.
-  std::optional<uint64_t> bucket_count;
-};
-
-struct CreateTable {
-  TableName table;
-  bool if_not_exists = false;
-  std::vector<ColumnDefinition> columns;
-  std::optional<std::vector<std::string>> duplicate_key;
-  std::string comment;
-  std::optional<Distribution> distribution;
-  std::vector<Property> properties;
-};
-
-struct DropTable {
-  TableName table;
-  bool if_exists = false;
 };
 
 struct ShowDatabases {
@@ -138,9 +98,10 @@ struct CompactTable {
   TableName table;
 };
 
-using Statement = std::variant<Empty, QueryPtr, Explain, Insert, CreateDatabase, DropDatabase, Use,
-                               CreateTable, DropTable, ShowDatabases, ShowTables, ShowColumns,
-                               ShowCreateTable, ShowCreateDatabase, ShowVariables, ShowWarnings,
-                               Set, Commit, Rollback, Kill, CompactTable>;
+using Statement =
+    std::variant<Empty, QueryPtr, Explain, Insert, CreateDatabase, DropDatabase, Use, CreateTable,
+                 CreateTableLike, DropTable, AlterTable, ReplaceTable, ShowDatabases, ShowTables,
+                 ShowColumns, ShowCreateTable, ShowCreateDatabase, ShowVariables, ShowWarnings, Set,
+                 Commit, Rollback, Kill, CompactTable>;
 
 }  // namespace thetis::ast
