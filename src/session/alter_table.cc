@@ -8,6 +8,7 @@
 #include "query/query_engine.h"
 #include "session/alter_columns.h"
 #include "session/key_builder.h"
+#include "session/partition_plan.h"
 #include "session/schema_changes.h"
 #include "session/table_properties.h"
 #include "table/table_lock.h"
@@ -83,6 +84,11 @@ void Apply(const ast::AlterTable& alter, StatementContext& context) {
   const uint64_t job_id = context.catalog.NewId();
   CatalogChange change;
   change.SetSchema(table_id, altered.schema);
+  if (altered.schema.properties != table->schema->properties) {
+    Table changed = *table;
+    changed.SetSchema(altered.schema);
+    ApplyPartitionPolicy(changed, context.catalog, change, altered.warnings);
+  }
   if (altered.name != table->name) change.RenameTable(table_id, altered.name);
   context.catalog.Commit(std::move(change));
   context.warnings = std::move(altered.warnings);

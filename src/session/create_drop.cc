@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "catalog/catalog.h"
+#include "session/partition_builder.h"
+#include "session/partition_plan.h"
 #include "session/schema_builder.h"
 
 namespace thetis {
@@ -31,8 +33,13 @@ Table CopyWithoutRows(const Table& original, const std::string& name, Catalog& c
 
 Table BuildTable(const ast::CreateTable& create, std::span<const ast::ColumnDefinition> columns,
                  StatementContext& context) {
-  return context.catalog.NewTable(create.table.name,
-                                  BuildSchema(create, columns, context.warnings));
+  Table table =
+      context.catalog.NewTable(create.table.name, BuildSchema(create, columns, context.warnings));
+  if (create.partition_by) {
+    AddDefinedPartitions(*create.partition_by, context.catalog, table, context.warnings);
+  }
+  ApplyPartitionPolicy(table, context.catalog, context.warnings);
+  return table;
 }
 
 void Apply(const ast::CreateDatabase& create, StatementContext& context) {

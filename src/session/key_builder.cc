@@ -64,16 +64,6 @@ ast::Key ImpliedKey(std::span<const ast::ColumnDefinition> definitions) {
   return key;
 }
 
-uint32_t CountBuckets(const ast::Distribution& distribution, const Properties& properties) {
-  if (distribution.auto_buckets) return EstimateBucketCount(properties);
-  const uint64_t count = distribution.bucket_count.value_or(kDefaultBucketCount);
-  if (count < 1 || count > kMaxBucketCount) {
-    Fail(ErrorCode::kInvalidArgument, "BUCKETS must be from 1 to {}, not {}.", kMaxBucketCount,
-         count);
-  }
-  return count;
-}
-
 void HashColumns(std::span<const std::string> names, TableSchema& schema) {
   schema.hash_columns = FindKeyColumns("DISTRIBUTED BY HASH", schema, names);
   for (const uint32_t index : schema.hash_columns) {
@@ -111,6 +101,19 @@ void BuildKey(const std::optional<ast::Key>& key,
     Fail(ErrorCode::kInvalidArgument, "Column '{}' is marked KEY, but is not in the {}.",
          definition.name, KeywordOf(schema.model));
   }
+}
+
+uint32_t CheckBucketCount(uint64_t count) {
+  if (count < 1 || count > kMaxBucketCount) {
+    Fail(ErrorCode::kInvalidArgument, "BUCKETS must be from 1 to {}, not {}.", kMaxBucketCount,
+         count);
+  }
+  return count;
+}
+
+uint32_t CountBuckets(const ast::Distribution& distribution, const Properties& properties) {
+  if (distribution.auto_buckets) return EstimateBucketCount(properties);
+  return CheckBucketCount(distribution.bucket_count.value_or(kDefaultBucketCount));
 }
 
 void BuildDistribution(const std::optional<ast::Distribution>& distribution, TableSchema& schema) {

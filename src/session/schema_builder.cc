@@ -6,6 +6,7 @@
 #include "session/column_builder.h"
 #include "session/hidden_columns.h"
 #include "session/key_builder.h"
+#include "session/partition_builder.h"
 #include "session/table_properties.h"
 
 namespace thetis {
@@ -42,6 +43,7 @@ TableSchema BuildSchema(const ast::CreateTable& create,
   for (size_t i = 0; i < schema.columns.size(); ++i) {
     CheckColumnInModel(schema.columns[i], i < schema.key_count, schema.model);
   }
+  if (create.partition_by) schema.partitioning = BuildPartitioning(*create.partition_by, schema);
   BuildDistribution(create.distribution, schema);
   CheckPropertiesApply(schema);
   if (schema.model == KeyModel::kUnique) {

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <vector>
 
+#include "session/partition_printer.h"
 #include "session/variant_properties.h"
 #include "sql/lexer.h"
 #include "sql/model_keywords.h"
@@ -85,7 +86,7 @@ std::string PrintCreateTable(const Table& table) {
                     PrintColumnNames(schema, std::views::iota(0U, schema.key_count)));
   }
   if (!schema.comment.empty()) out += "\nCOMMENT " + QuoteString(schema.comment);
-  out += "\n" + PrintDistribution(schema);
+  out += PrintPartitionBy(table) + "\n" + PrintDistribution(schema);
   if (!schema.properties.empty()) {
     absl::StrAppend(&out, "\nPROPERTIES (\n", PrintProperties(schema.properties, ",\n"), "\n)");
   }

@@ -8,10 +8,12 @@
 
 #include "base/error.h"
 #include "query/query_engine.h"
+#include "session/alter_partitions.h"
 #include "session/alter_table.h"
 #include "session/create_drop.h"
 #include "session/insert.h"
 #include "session/show.h"
+#include "session/show_partitions.h"
 #include "session/variables.h"
 #include "sql/parser.h"
 #include "table/storage.h"
@@ -231,6 +233,7 @@ class Session::State final : public SessionInfo {
   StatementContext context_{.storage = manager_.storage(),
                             .catalog = catalog_,
                             .schema_changes = manager_.schema_changes(),
+                            .partition_scheduler = manager_.partition_scheduler(),
                             .runner = runner_,
                             .variables = variables_,
                             .current_database = database_,

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "session/partition_scheduler.h"
 #include "session/schema_changes.h"
 
 namespace thetis {
@@ -23,6 +24,7 @@ class SessionManager {
   Storage& storage() const { return storage_; }
   QueryEngine& engine() const { return engine_; }
   SchemaChanges& schema_changes() { return schema_changes_; }
+  const PartitionScheduler& partition_scheduler() const { return partition_scheduler_; }
 
   // Returns a connection id that is not 0 and not in use.
   uint32_t Register(Killer killer);
@@ -35,6 +37,7 @@ class SessionManager {
   Storage& storage_;
   QueryEngine& engine_;
   SchemaChanges schema_changes_;
+  PartitionScheduler partition_scheduler_{storage_};
 
   std::mutex mutex_;
   uint32_t last_id_ = 0;

@@ -10,6 +10,7 @@
 namespace thetis {
 
 class Catalog;
+class PartitionScheduler;
 class QueryRunner;
 class SchemaChanges;
 class Storage;
@@ -40,6 +41,7 @@ struct StatementContext {
   Storage& storage;
   Catalog& catalog;
   SchemaChanges& schema_changes;
+  const PartitionScheduler& partition_scheduler;
   QueryRunner& runner;
   const Variables& variables;
   std::string& current_database;

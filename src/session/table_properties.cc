@@ -12,6 +12,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "session/partition_policy.h"
 #include "session/variant_properties.h"
 
 namespace thetis {
@@ -80,14 +81,6 @@ uint64_t CountAllocatedReplicas(std::string_view allocation) {
   return count;
 }
 
-void CheckReplicas(std::string_view key, std::string_view value,
-                   std::vector<std::string>& warnings) {
-  const uint64_t count = key == kReplicationNum ? ParseIntegerProperty(key, value, 1, kMaxReplicas)
-                                                : CountAllocatedReplicas(value);
-  if (count == 1) return;
-  warnings.push_back(fmt::format("{} asks for {} copies, but this server keeps one.", key, count));
-}
-
 // From "10G" or "512MB".
 double ParseGibibytes(std::string_view text) {
   constexpr std::string_view kUnits = "KMGT";
@@ -107,6 +100,18 @@ bool IsSequenceProperty(std::string_view key) {
 
 }  // namespace
 
+bool CheckReplicationProperty(std::string_view key, std::string_view value,
+                              std::vector<std::string>& warnings) {
+  if (key != kReplicationNum && key != kReplicationAllocation) return false;
+  const uint64_t count = key == kReplicationNum ? ParseIntegerProperty(key, value, 1, kMaxReplicas)
+                                                : CountAllocatedReplicas(value);
+  if (count > 1) {
+    warnings.push_back(
+        fmt::format("{} asks for {} copies, but this server keeps one.", key, count));
+  }
+  return true;
+}
+
 Properties ReadTableProperties(std::span<const ast::Property> list,
                                std::vector<std::string>& warnings) {
   Properties properties = CollectProperties(list);
@@ -115,13 +120,12 @@ Properties ReadTableProperties(std::span<const ast::Property> list,
     if (const auto* choice = std::ranges::find(kChoices, key, &Choice::key);
         choice != kChoices.end()) {
       value = Choose(*choice, value);
-    } else if (key == kReplicationNum || key == kReplicationAllocation) {
-      CheckReplicas(key, value, warnings);
     } else if (key == kPartitionSizeProperty) {
       ParseGibibytes(value);
     } else if (IsVariantProperty(key)) {
       variant_defaults.emplace(key, value);
-    } else if (!IsSequenceProperty(key)) {
+    } else if (!IsSequenceProperty(key) && !IsPartitionProperty(key) &&
+               !CheckReplicationProperty(key, value, warnings)) {
       Fail(ErrorCode::kUnsupported, "Table property '{}' is not supported. Remove it.",
            Excerpt(key));
     }

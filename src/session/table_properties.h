@@ -20,6 +20,10 @@ inline constexpr const char* kPartitionSizeProperty = "estimate_partition_size";
 
 inline constexpr uint32_t kMaxBucketCount = 1024;
 
+// Returns false, without checking it, if the property does not ask for a number of copies.
+bool CheckReplicationProperty(std::string_view key, std::string_view value,
+                              std::vector<std::string>& warnings);
+
 // Checks each property by itself. A value that is one of a few words comes back in one spelling,
 // such as "true". Adds to `warnings`.
 Properties ReadTableProperties(std::span<const ast::Property> list,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sql/column_parser.h"
+#include "sql/partition_parser.h"
 
 namespace thetis {
 namespace {
@@ -63,9 +64,7 @@ ast::AlterClause ParseClause(TokenStream& tokens) {
     if (tokens.At("PROPERTIES")) tokens.FailUnsupported("PROPERTIES of a change to columns");
     return *std::move(clause);
   }
-  tokens.Refuse({"ADD PARTITION", "ADD TEMPORARY PARTITION", "DROP PARTITION",
-                 "DROP TEMPORARY PARTITION", "REPLACE PARTITION", "RENAME PARTITION",
-                 "MODIFY PARTITION", "MODIFY DISTRIBUTION"});
+  if (AtPartitionClause(tokens)) FailMixedClauses(tokens);
   tokens.Refuse({"ADD INDEX", "DROP INDEX", "ADD ROLLUP", "DROP ROLLUP", "RENAME ROLLUP",
                  "ADD CONSTRAINT", "DROP CONSTRAINT", "MODIFY ENGINE", "SET STATS"});
   if (tokens.AcceptAny({"RENAME TO", "RENAME"})) {
@@ -84,6 +83,7 @@ ast::AlterClause ParseClause(TokenStream& tokens) {
 
 ast::Statement ParseAlterTable(TokenStream& tokens) {
   ast::TableName table = tokens.ExpectTableName();
+  if (AtPartitionClause(tokens)) return ParseAlterPartitions(tokens, std::move(table));
   if (!tokens.Accept("REPLACE WITH TABLE")) {
     return ast::AlterTable{.table = std::move(table),
                            .clauses = tokens.ExpectList([&] { return ParseClause(tokens); })};

@@ -4,6 +4,7 @@
 
 #include "sql/column_parser.h"
 #include "sql/model_keywords.h"
+#include "sql/partition_parser.h"
 
 namespace thetis {
 namespace {
@@ -31,18 +32,6 @@ std::optional<ast::Key> AcceptKey(TokenStream& tokens) {
   return std::nullopt;
 }
 
-ast::Distribution ParseDistribution(TokenStream& tokens) {
-  ast::Distribution distribution{.is_hash = tokens.Accept("HASH")};
-  if (!distribution.is_hash && !tokens.Accept("RANDOM")) tokens.FailExpected("HASH or RANDOM");
-  if (distribution.is_hash && tokens.At("(")) distribution.columns = tokens.ExpectColumnNames();
-  if (tokens.Accept("BUCKETS AUTO")) {
-    distribution.auto_buckets = true;
-  } else if (tokens.Accept("BUCKETS")) {
-    distribution.bucket_count = tokens.ExpectInteger("a bucket count");
-  }
-  return distribution;
-}
-
 }  // namespace
 
 ast::Statement ParseCreateTable(TokenStream& tokens) {
@@ -63,7 +52,7 @@ ast::Statement ParseCreateTable(TokenStream& tokens) {
   create.key = AcceptKey(tokens);
   tokens.Refuse({"PRIMARY KEY", "ORDER BY", "CLUSTER BY"});
   create.comment = AcceptComment(tokens);
-  tokens.Refuse({"PARTITION BY", "AUTO PARTITION BY"});
+  create.partition_by = AcceptPartitionBy(tokens);
   if (tokens.Accept("DISTRIBUTED BY")) create.distribution = ParseDistribution(tokens);
   tokens.Refuse({"ROLLUP"});
   if (tokens.Accept("PROPERTIES")) create.properties = tokens.ExpectProperties();

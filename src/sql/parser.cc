@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "sql/alter_table_parser.h"
 #include "sql/create_table_parser.h"
+#include "sql/partition_parser.h"
 #include "sql/query_parser.h"
 #include "sql/token_stream.h"
 
@@ -43,22 +44,20 @@ class StatementParser {
     if (tokens_.Accept("CREATE")) return ParseCreate();
     if (tokens_.Accept("DROP")) return ParseDrop();
     if (tokens_.Accept("ALTER TABLE")) return ParseAlterTable(tokens_);
+    if (tokens_.Accept("TRUNCATE")) return ParseTruncate(tokens_);
     if (tokens_.AcceptAny({"COMMIT WORK", "COMMIT"})) return ast::Commit{};
     if (tokens_.AcceptAny({"ROLLBACK WORK", "ROLLBACK"})) return ast::Rollback{};
     if (tokens_.Accept("KILL")) return ParseKill();
     if (tokens_.Accept("ADMIN")) return ParseAdmin();
     if (tokens_.At(Token::Kind::kEnd)) return ast::Empty{};
-    tokens_.Refuse({"UPDATE",    "DELETE",   "MERGE",
-                    "REPLACE",   "TRUNCATE", "ALTER",
-                    "RENAME",    "BEGIN",    "START TRANSACTION",
-                    "SAVEPOINT", "GRANT",    "REVOKE",
-                    "LOAD",      "EXPORT",   "BACKUP",
-                    "RESTORE",   "RECOVER",  "REFRESH",
-                    "PAUSE",     "RESUME",   "STOP",
-                    "CANCEL",    "ANALYZE",  "BUILD INDEX",
-                    "SWITCH",    "PREPARE",  "EXECUTE",
-                    "LOCK",      "UNLOCK",   "CALL",
-                    "SYNC",      "HELP"});
+    tokens_.Refuse({"UPDATE",    "DELETE",  "MERGE",       "REPLACE",
+                    "ALTER",     "RENAME",  "BEGIN",       "START TRANSACTION",
+                    "SAVEPOINT", "GRANT",   "REVOKE",      "LOAD",
+                    "EXPORT",    "BACKUP",  "RESTORE",     "RECOVER",
+                    "REFRESH",   "PAUSE",   "RESUME",      "STOP",
+                    "CANCEL",    "ANALYZE", "BUILD INDEX", "SWITCH",
+                    "PREPARE",   "EXECUTE", "LOCK",        "UNLOCK",
+                    "CALL",      "SYNC",    "HELP"});
     tokens_.FailExpected("a statement, such as SELECT, INSERT, CREATE or SHOW");
   }
 
@@ -157,6 +156,7 @@ class StatementParser {
   ast::Statement ParseShow() {
     const char* start = tokens_.position();
     if (tokens_.AcceptAny({"DATABASES", "SCHEMAS"})) return ast::ShowDatabases{.like = ParseLike()};
+    if (std::optional<ast::Statement> show = AcceptPartitionShow(tokens_)) return *std::move(show);
     if (tokens_.Accept("WARNINGS")) return ast::ShowWarnings{};
     if (tokens_.Accept("CREATE TABLE")) {
       return ast::ShowCreateTable{.table = tokens_.ExpectTableName()};

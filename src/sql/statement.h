@@ -102,6 +102,7 @@ using Statement =
     std::variant<Empty, QueryPtr, Explain, Insert, CreateDatabase, DropDatabase, Use, CreateTable,
                  CreateTableLike, DropTable, AlterTable, ReplaceTable, ShowDatabases, ShowTables,
                  ShowColumns, ShowCreateTable, ShowCreateDatabase, ShowVariables, ShowWarnings, Set,
-                 Commit, Rollback, Kill, CompactTable>;
+                 Commit, Rollback, Kill, CompactTable, AlterPartitions, Truncate, ShowPartitions,
+                 ShowTablets, ShowTablet, ShowDynamicPartitionTables>;
 
 }  // namespace thetis::ast

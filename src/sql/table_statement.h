@@ -9,6 +9,7 @@
 
 #include "catalog/schema.h"
 #include "sql/ast.h"
+#include "sql/partition_statement.h"
 #include "types/type.h"
 
 namespace thetis::ast {
@@ -49,19 +50,13 @@ struct Key {
   std::vector<std::string> columns;
 };
 
-struct Distribution {
-  bool is_hash = false;
-  std::vector<std::string> columns;  // Empty for RANDOM, and for HASH alone.
-  std::optional<uint64_t> bucket_count;
-  bool auto_buckets = false;
-};
-
 struct CreateTable {
   TableName table;
   bool if_not_exists = false;
   std::vector<ColumnDefinition> columns;
   std::optional<Key> key;
   std::string comment;
+  std::optional<PartitionBy> partition_by;
   std::optional<Distribution> distribution;
   std::vector<Property> properties;
 };
