@@ -1,7 +1,7 @@
 #include "session/alter_table.h"
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <utility>
 
 #include "catalog/catalog.h"
@@ -9,6 +9,7 @@
 #include "session/alter_columns.h"
 #include "session/key_builder.h"
 #include "session/partition_plan.h"
+#include "session/report.h"
 #include "session/schema_changes.h"
 #include "session/table_properties.h"
 #include "table/table_lock.h"
@@ -68,7 +69,7 @@ void Apply(const ast::AlterTable& alter, StatementContext& context) {
          "An ALTER TABLE has at most {} clauses. One ADD COLUMN can list many columns.",
          kMaxClauses);
   }
-  const auto start = std::chrono::system_clock::now();
+  const int64_t start = std::time(nullptr);
   const uint64_t table_id = context.GetTable(alter.table)->id;
   const uint64_t database_id =
       context.catalog.snapshot()->GetDatabase(context.OrCurrent(alter.table.database)).id;
@@ -97,8 +98,8 @@ void Apply(const ast::AlterTable& alter, StatementContext& context) {
                               .database_id = database_id,
                               .table_id = table_id,
                               .table_name = std::move(altered.name),
-                              .start = start,
-                              .finish = std::chrono::system_clock::now()});
+                              .start_unix_seconds = start,
+                              .finish_unix_seconds = std::time(nullptr)});
 }
 
 void Apply(const ast::ReplaceTable& replace, StatementContext& context) {
@@ -128,6 +129,30 @@ void Apply(const ast::ReplaceTable& replace, StatementContext& context) {
   change.RenameTable(new_id, replace.table.name);
   if (swaps) change.RenameTable(old_id, replace.replacement);
   context.catalog.Commit(std::move(change));
+}
+
+void Answer(const ast::ShowSchemaChanges& show, StatementContext& context, ResultSink& sink) {
+  const std::vector<SchemaChange> changes = context.schema_changes.InDatabase(
+      context.catalog.snapshot()->GetDatabase(context.OrCurrent(show.database)).id);
+  using Cell = ReportCell;
+  const auto table_name = [&](size_t row) { return Cell{changes[row].table_name}; };
+  const auto table_id = [&](size_t row) { return Cell::Number(changes[row].table_id); };
+  const std::vector<ReportColumn> columns = {
+      {"JobId", [&](size_t row) { return Cell::Number(changes[row].id); }},
+      {"TableName", table_name},
+      {"CreateTime", [&](size_t row) { return Cell::Time(changes[row].start_unix_seconds); }},
+      {"FinishTime", [&](size_t row) { return Cell::Time(changes[row].finish_unix_seconds); }},
+      {"IndexName", table_name},
+      {"IndexId", table_id},
+      {"OriginIndexId", table_id},
+      {"SchemaVersion"},
+      {"TransactionId"},
+      {"State", Cell{"FINISHED"}},
+      {"Msg", Cell{""}},
+      {"Progress"},
+      {"Timeout"},
+  };
+  SendReport(columns, changes.size(), show.choice, sink);
 }
 
 }  // namespace thetis

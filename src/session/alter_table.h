@@ -1,5 +1,6 @@
 #pragma once
 
+#include "query/result_sink.h"
 #include "session/statement_context.h"
 #include "sql/table_statement.h"
 
@@ -8,5 +9,6 @@ namespace thetis {
 
 void Apply(const ast::AlterTable& alter, StatementContext& context);
 void Apply(const ast::ReplaceTable& replace, StatementContext& context);
+void Answer(const ast::ShowSchemaChanges& show, StatementContext& context, ResultSink& sink);
 
 }  // namespace thetis

@@ -2,8 +2,10 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <compare>
 #include <numeric>
 #include <ranges>
@@ -12,6 +14,7 @@
 
 #include "base/error.h"
 #include "query/kernels/text_kernels.h"
+#include "types/datetime.h"
 
 namespace thetis {
 namespace {
@@ -79,6 +82,20 @@ std::vector<size_t> ChooseRows(std::span<const ReportColumn> columns, size_t row
 }
 
 }  // namespace
+
+ReportCell ReportCell::Time(int64_t unix_seconds) {
+  std::string text;
+  AppendDateTime(unix_seconds * kMicrosPerSecond, 0, text);
+  return {text};
+}
+
+ReportCell ReportCell::Size(uint64_t bytes) {
+  constexpr std::array kUnits = {"B", "KB", "MB", "GB", "TB", "PB", "EB"};
+  size_t unit = 0;
+  auto amount = static_cast<double>(bytes);
+  for (; amount >= 1024; ++unit) amount /= 1024;
+  return {fmt::format("{:.3f} {}", amount, bytes == 0 ? "" : kUnits[unit]), bytes};
+}
 
 void SendReport(std::span<const ReportColumn> columns, size_t row_count,
                 const ast::RowChoice& choice, ResultSink& sink) {

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "query/result_sink.h"
-#include "sql/partition_statement.h"
+#include "sql/row_choice.h"
 
 // The result of a SHOW that can be long, and takes WHERE, ORDER BY and LIMIT. Its cells are
 // computed as they are needed and, as in Doris, are all sent as text.
@@ -17,6 +17,10 @@ namespace thetis {
 
 struct ReportCell {
   static ReportCell Number(uint64_t number) { return {std::to_string(number), number}; }
+  // In UTC.
+  static ReportCell Time(int64_t unix_seconds);
+  // As Doris prints it: "1.500 KB".
+  static ReportCell Size(uint64_t bytes);
 
   std::optional<std::string> text;
   // What a cell that shows a quantity is compared by.

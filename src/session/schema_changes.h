@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <mutex>
@@ -15,8 +14,8 @@ struct SchemaChange {
   uint64_t database_id = 0;
   uint64_t table_id = 0;
   std::string table_name;
-  std::chrono::system_clock::time_point start;
-  std::chrono::system_clock::time_point finish;
+  int64_t start_unix_seconds = 0;
+  int64_t finish_unix_seconds = 0;
 };
 
 // The latest changes since the server started. In Doris they are jobs, so scripts wait for them to

@@ -12,6 +12,7 @@
 #include "session/alter_table.h"
 #include "session/create_drop.h"
 #include "session/insert.h"
+#include "session/recover.h"
 #include "session/show.h"
 #include "session/show_partitions.h"
 #include "session/variables.h"

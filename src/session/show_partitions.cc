@@ -17,7 +17,6 @@
 #include "table/compaction_policy.h"
 #include "table/partition_key.h"
 #include "table/partition_layout.h"
-#include "types/datetime.h"
 
 namespace thetis {
 namespace {
@@ -27,22 +26,8 @@ using Cell = ReportCell;
 constexpr const char* kOneReplica = "tag.location.default: 1";
 constexpr const char* kNotAvailable = "N/A";
 
-Cell Time(int64_t unix_seconds) {
-  std::string text;
-  AppendDateTime(unix_seconds * kMicrosPerSecond, 0, text);
-  return {text};
-}
-
 Cell Time(std::optional<std::chrono::sys_seconds> time) {
-  return time ? Time(time->time_since_epoch().count()) : Cell{kNotAvailable};
-}
-
-Cell Size(uint64_t bytes) {
-  constexpr std::array kUnits = {"B", "KB", "MB", "GB", "TB", "PB", "EB"};
-  size_t unit = 0;
-  auto amount = static_cast<double>(bytes);
-  for (; amount >= 1024; ++unit) amount /= 1024;
-  return {fmt::format("{:.3f} {}", amount, bytes == 0 ? "" : kUnits[unit]), bytes};
+  return time ? Cell::Time(time->time_since_epoch().count()) : Cell{kNotAvailable};
 }
 
 uint64_t Sum(const Partition& partition, uint64_t (Tablet::*measure)() const) {
@@ -144,7 +129,7 @@ void Answer(const ast::ShowPartitions& show, StatementContext& context, ResultSi
       {"PartitionId", [&](size_t i) { return Cell::Number(rows[i]->id); }},
       {"PartitionName", [&](size_t i) { return Cell{rows[i]->name}; }},
       {"VisibleVersion", version},
-      {"VisibleVersionTime", [&](size_t i) { return Time(rows[i]->version_unix_seconds); }},
+      {"VisibleVersionTime", [&](size_t i) { return Cell::Time(rows[i]->version_unix_seconds); }},
       {"State", Cell{"NORMAL"}},
       {"PartitionKey", Cell{ColumnNames(schema, schema.partitioning.columns)}},
       {"Range", [&](size_t i) { return Cell{PrintBounds(*rows[i]->bounds, schema)}; }},
@@ -156,7 +141,7 @@ void Answer(const ast::ShowPartitions& show, StatementContext& context, ResultSi
       {"CooldownTime", Cell{"9999-12-31 23:59:59"}},
       {"RemoteStoragePolicy", Cell{""}},
       {"LastConsistencyCheckTime"},
-      {"DataSize", [&](size_t i) { return Size(Sum(*rows[i], &Tablet::size_bytes)); }},
+      {"DataSize", [&](size_t i) { return Cell::Size(Sum(*rows[i], &Tablet::size_bytes)); }},
       {"IsInMemory", Cell{"false"}},
       {"ReplicaAllocation", Cell{kOneReplica}},
       {"IsMutable", Cell{"true"}},

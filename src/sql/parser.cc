@@ -10,6 +10,8 @@
 #include "sql/create_table_parser.h"
 #include "sql/partition_parser.h"
 #include "sql/query_parser.h"
+#include "sql/recycle_parser.h"
+#include "sql/row_choice_parser.h"
 #include "sql/token_stream.h"
 
 namespace thetis {
@@ -45,19 +47,20 @@ class StatementParser {
     if (tokens_.Accept("DROP")) return ParseDrop();
     if (tokens_.Accept("ALTER TABLE")) return ParseAlterTable(tokens_);
     if (tokens_.Accept("TRUNCATE")) return ParseTruncate(tokens_);
+    if (tokens_.Accept("RECOVER")) return ParseRecover(tokens_);
     if (tokens_.AcceptAny({"COMMIT WORK", "COMMIT"})) return ast::Commit{};
     if (tokens_.AcceptAny({"ROLLBACK WORK", "ROLLBACK"})) return ast::Rollback{};
     if (tokens_.Accept("KILL")) return ParseKill();
     if (tokens_.Accept("ADMIN")) return ParseAdmin();
     if (tokens_.At(Token::Kind::kEnd)) return ast::Empty{};
-    tokens_.Refuse({"UPDATE",    "DELETE",  "MERGE",       "REPLACE",
-                    "ALTER",     "RENAME",  "BEGIN",       "START TRANSACTION",
-                    "SAVEPOINT", "GRANT",   "REVOKE",      "LOAD",
-                    "EXPORT",    "BACKUP",  "RESTORE",     "RECOVER",
-                    "REFRESH",   "PAUSE",   "RESUME",      "STOP",
-                    "CANCEL",    "ANALYZE", "BUILD INDEX", "SWITCH",
-                    "PREPARE",   "EXECUTE", "LOCK",        "UNLOCK",
-                    "CALL",      "SYNC",    "HELP"});
+    tokens_.Refuse({"UPDATE",    "DELETE",      "MERGE",   "REPLACE",
+                    "ALTER",     "RENAME",      "BEGIN",   "START TRANSACTION",
+                    "SAVEPOINT", "GRANT",       "REVOKE",  "LOAD",
+                    "EXPORT",    "BACKUP",      "RESTORE", "REFRESH",
+                    "PAUSE",     "RESUME",      "STOP",    "CANCEL",
+                    "ANALYZE",   "BUILD INDEX", "SWITCH",  "PREPARE",
+                    "EXECUTE",   "LOCK",        "UNLOCK",  "CALL",
+                    "SYNC",      "HELP"});
     tokens_.FailExpected("a statement, such as SELECT, INSERT, CREATE or SHOW");
   }
 
@@ -96,6 +99,7 @@ class StatementParser {
   }
 
   ast::Statement ParseDrop() {
+    if (tokens_.Accept("CATALOG RECYCLE BIN")) return ParseEraseRecycled(tokens_);
     if (tokens_.Accept("TABLE")) {
       ast::DropTable drop{.if_exists = tokens_.Accept("IF EXISTS")};
       drop.table = tokens_.ExpectTableName();
@@ -158,6 +162,12 @@ class StatementParser {
     if (tokens_.AcceptAny({"DATABASES", "SCHEMAS"})) return ast::ShowDatabases{.like = ParseLike()};
     if (std::optional<ast::Statement> show = AcceptPartitionShow(tokens_)) return *std::move(show);
     if (tokens_.Accept("WARNINGS")) return ast::ShowWarnings{};
+    if (tokens_.Accept("CATALOG RECYCLE BIN"))
+      return ast::ShowRecycleBin{.choice = ParseRowChoice(tokens_)};
+    if (tokens_.Accept("ALTER TABLE COLUMN")) {
+      return ast::ShowSchemaChanges{.database = AcceptFromDatabase().value_or(""),
+                                    .choice = ParseRowChoice(tokens_)};
+    }
     if (tokens_.Accept("CREATE TABLE")) {
       return ast::ShowCreateTable{.table = tokens_.ExpectTableName()};
     }
@@ -178,7 +188,7 @@ class StatementParser {
     const bool global = ParseScope();
     if (tokens_.Accept("VARIABLES"))
       return ast::ShowVariables{.global = global, .like = ParseLike()};
-    tokens_.AcceptAny({"FULL", "CREATE", "ALL"});
+    tokens_.AcceptAny({"FULL", "CREATE", "ALL", "ALTER TABLE"});
     if (!tokens_.At(Token::Kind::kWord)) tokens_.FailExpected("what to show, such as TABLES");
     const std::string_view object(start, tokens_.position() + tokens_.current().text.size());
     tokens_.FailUnsupported("SHOW " + absl::AsciiStrToUpper(Excerpt(object)));

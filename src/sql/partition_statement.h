@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sql/ast.h"
+#include "sql/row_choice.h"
 
 namespace thetis::ast {
 
@@ -96,23 +97,6 @@ struct Truncate {
   TableName table;
   std::vector<std::string> partitions;  // Empty for the whole table.
   bool force = false;
-};
-
-// The WHERE, ORDER BY and LIMIT of a SHOW.
-struct RowChoice {
-  struct Condition {
-    std::string column;
-    std::optional<Binary::Op> comparison;  // Or else LIKE.
-    std::string value;
-  };
-  struct Order {
-    std::string column;
-    bool descending = false;
-  };
-  std::vector<Condition> conditions;
-  std::vector<Order> order_by;
-  uint64_t offset = 0;
-  uint64_t limit = UINT64_MAX;
 };
 
 struct ShowPartitions {

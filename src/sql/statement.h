@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sql/ast.h"
+#include "sql/recycle_statement.h"
 #include "sql/table_statement.h"
 
 namespace thetis::ast {
@@ -103,6 +104,7 @@ using Statement =
                  CreateTableLike, DropTable, AlterTable, ReplaceTable, ShowDatabases, ShowTables,
                  ShowColumns, ShowCreateTable, ShowCreateDatabase, ShowVariables, ShowWarnings, Set,
                  Commit, Rollback, Kill, CompactTable, AlterPartitions, Truncate, ShowPartitions,
-                 ShowTablets, ShowTablet, ShowDynamicPartitionTables>;
+                 ShowTablets, ShowTablet, ShowDynamicPartitionTables, ShowSchemaChanges,
+                 RecoverDatabase, RecoverTable, RecoverPartition, EraseRecycled, ShowRecycleBin>;
 
 }  // namespace thetis::ast

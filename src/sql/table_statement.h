@@ -10,6 +10,7 @@
 #include "catalog/schema.h"
 #include "sql/ast.h"
 #include "sql/partition_statement.h"
+#include "sql/row_choice.h"
 #include "types/type.h"
 
 namespace thetis::ast {
@@ -141,6 +142,12 @@ struct ReplaceTable {
   std::string replacement;
   std::vector<Property> properties;
   bool force = false;
+};
+
+// SHOW ALTER TABLE COLUMN
+struct ShowSchemaChanges {
+  std::string database;
+  RowChoice choice;
 };
 
 }  // namespace thetis::ast

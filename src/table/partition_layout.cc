@@ -95,10 +95,6 @@ void PartitionLayout::Record(const std::string& name, const PartitionBounds& bou
   for (const PartitionKey& value : bounds.values) owners.try_emplace(owners.end(), value, name);
 }
 
-void CheckPartitionFits(const Table& table, const Partition& partition) {
-  PartitionLayout(table).Add(SpecOf(partition), false);
-}
-
 void CheckPartitionLimits(std::string_view table_name, size_t partition_count,
                           size_t tablet_count) {
   if (partition_count > kMaxPartitions) {

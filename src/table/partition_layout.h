@@ -63,9 +63,6 @@ class PartitionLayout {
   size_t tablet_count_ = 0;
 };
 
-// Fails as PartitionLayout::Add does unless the partition may join a partitioned table's own.
-void CheckPartitionFits(const Table& table, const Partition& partition);
-
 // Fails with kLimitExceeded if a table may not have so many.
 void CheckPartitionLimits(std::string_view table_name, size_t partition_count, size_t tablet_count);
 
