@@ -216,7 +216,7 @@ VariableValue QueryRunner::Evaluate(const ast::Expr& expression, const Snapshot&
   const ast::Expr* const only = &expression;
   const std::vector<Column> values = state_->Compute({&only, 1}, state_->NewContext(snapshot));
   const Column& value = values.front();
-  if (value.IsNull(0)) return {};
+  if (value.IsNull(0) || value.type().is_sketch()) return {};
   if (value.type().id <= TypeId::kBigInt) return static_cast<int64_t>(LoadUnscaled(value, 0));
   std::string text;
   if (value.type().is_variant()) {

@@ -32,6 +32,9 @@ void RowConverter::Set(size_t column, const Column& values, size_t row) {
     SetNull(column);
   } else if (from.is_text()) {
     SetText(column, values.GetString(row));
+  } else if (from.is_sketch() && from != out.type()) {
+    Refuse(column, fmt::format("a value of type {} cannot be cast", from.ToString()),
+           ErrorCode::kBadValue);
   } else if (from.is_variant()) {
     SetFromVariant(column, values.GetString(row));
   } else if (out.type().is_variant()) {

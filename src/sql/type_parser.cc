@@ -23,7 +23,8 @@ constexpr auto kTypeNames = std::to_array<std::pair<std::string_view, TypeId>>({
     {"DATETIME", TypeId::kDateTime}, {"DATETIMEV2", TypeId::kDateTime},
     {"CHAR", TypeId::kChar},         {"VARCHAR", TypeId::kVarchar},
     {"STRING", TypeId::kString},     {"TEXT", TypeId::kString},
-    {"VARIANT", TypeId::kVariant},
+    {"VARIANT", TypeId::kVariant},   {"BITMAP", TypeId::kBitmap},
+    {"HLL", TypeId::kHll},
 });
 
 // The type that a name means without parameters.
@@ -37,8 +38,8 @@ Type ParseTypeName(TokenStream& tokens) {
     if (id == TypeId::kVarchar) return {.id = id, .length = kMaxVarcharBytes};
     return {.id = id};
   }
-  tokens.Refuse({"ARRAY", "MAP", "STRUCT", "JSON", "JSONB", "BITMAP", "HLL", "QUANTILE_STATE",
-                 "AGG_STATE", "IPV4", "IPV6", "TIME", "TIMESTAMPTZ", "VARBINARY"});
+  tokens.Refuse({"ARRAY", "MAP", "STRUCT", "JSON", "JSONB", "QUANTILE_STATE", "AGG_STATE", "IPV4",
+                 "IPV6", "TIME", "TIMESTAMPTZ", "VARBINARY"});
   tokens.FailExpected("a type, such as INT, DOUBLE, DATETIME, VARCHAR(n), STRING or VARIANT");
 }
 

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "types/bitmap.h"
+#include "types/hll.h"
 #include "types/store.h"
 #include "types/text.h"
 
@@ -86,6 +88,34 @@ Column SumGroups(const TableSchema& schema, size_t column, Blocks blocks, const 
   return sums;
 }
 
+template <typename Sketch>
+Column UniteGroups(const TableSchema& schema, size_t column, Blocks blocks,
+                   const KeyGroups& groups) {
+  Column unions(schema.columns[column].type);
+  unions.Resize(groups.size());
+  std::vector<std::string_view> parts;
+  std::string bytes;
+  for (size_t group = 0; group < groups.size(); ++group) {
+    parts.clear();
+    for (const RowRef row : groups[group]) {
+      const Column& values = blocks[row.block]->column(column);
+      if (!values.IsNull(row.row)) parts.push_back(values.GetString(row.row));
+    }
+    if (parts.empty()) {
+      unions.SetNull(group);
+    } else if (parts.size() == 1) {
+      unions.SetString(group, parts.front());
+    } else {
+      Sketch sketch = Sketch::Parse(parts.front());
+      for (const std::string_view part : std::span(parts).subspan(1))
+        sketch.Merge(Sketch::Parse(part));
+      sketch.Serialize(bytes);
+      unions.SetString(group, bytes);
+    }
+  }
+  return unions;
+}
+
 }  // namespace
 
 PickedRows::Values MergeValues(const TableSchema& schema, size_t column, Blocks blocks,
@@ -103,8 +133,9 @@ PickedRows::Values MergeValues(const TableSchema& schema, size_t column, Blocks 
     case Aggregation::kSum:
       return SumGroups(schema, column, blocks, groups);
     case Aggregation::kBitmapUnion:
+      return UniteGroups<Bitmap>(schema, column, blocks, groups);
     case Aggregation::kHllUnion:
-      Fail(ErrorCode::kUnsupported, "BITMAP_UNION and HLL_UNION are not supported.");
+      return UniteGroups<Hll>(schema, column, blocks, groups);
   }
   std::unreachable();
 }

@@ -1,1 +1,2 @@
-thetis_library(types PUBLIC thetis_base PRIVATE absl::strings FastFloat::fast_float)
+thetis_library(types PUBLIC thetis_base absl::inlined_vector
+  PRIVATE absl::strings roaring::roaring FastFloat::fast_float)

@@ -89,6 +89,7 @@ Conversion CastMoment(const Column& in, size_t in_row, Column& out, size_t out_r
 
 bool CanCast(const Type& from, const Type& to) {
   if (from.is_variant() || to.is_variant()) return false;
+  if (from.is_sketch() || to.is_sketch()) return from == to;
   const bool has_boolean = from.id == TypeId::kBoolean || to.id == TypeId::kBoolean;
   return !has_boolean || (!from.is_temporal() && !to.is_temporal());
 }
@@ -104,6 +105,10 @@ Conversion CastValue(const Column& in, size_t in_row, Column& out, size_t out_ro
     return Conversion::kOk;
   }
   if (from.is_text()) return SetFromText(out, out_row, in.GetString(in_row), fit);
+  if (from.is_sketch()) {
+    out.SetString(out_row, in.GetString(in_row));
+    return Conversion::kOk;
+  }
   if (from.is_temporal()) return CastMoment(in, in_row, out, out_row, fit);
   if (from.id == TypeId::kFloat) {
     return SetFromFloating(out, out_row, in.values<float>()[in_row], fit);

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "types/datetime.h"
 #include "types/number.h"
+#include "types/sketch.h"
 #include "types/store.h"
 
 namespace thetis {
@@ -39,6 +40,13 @@ Conversion SetBoolean(Column& column, size_t row, std::string_view text) {
     return Conversion::kMalformed;
   }
   column.values<int8_t>()[row] = is_true ? 1 : 0;
+  return Conversion::kOk;
+}
+
+// A sketch has no text. Only the byte of an empty one passes, which is how a default is kept.
+Conversion SetSketch(Column& column, size_t row, std::string_view text) {
+  if (text != kEmptySketch) return Conversion::kMalformed;
+  column.SetString(row, text);
   return Conversion::kOk;
 }
 
@@ -75,6 +83,7 @@ Conversion SetMoment(Column& column, size_t row, std::string_view text, Fit fit)
 
 std::string_view DescribeSpelling(const Type& type) {
   if (type.id == TypeId::kBoolean) return "true, false, 1 or 0";
+  if (type.is_sketch()) return DescribeSketchSource(type);
   if (type.id == TypeId::kDate) return "a day of the calendar, such as 2026-03-01";
   if (type.id == TypeId::kDateTime) return "a day and time, such as 2026-03-01 12:30:00";
   return type.is_integer() ? "a whole number, such as -12" : "a number, such as -12.5";
@@ -112,6 +121,9 @@ Conversion SetFromText(Column& column, size_t row, std::string_view text, Fit fi
   switch (column.type().id) {
     case TypeId::kBoolean:
       return SetBoolean(column, row, text);
+    case TypeId::kBitmap:
+    case TypeId::kHll:
+      return SetSketch(column, row, text);
     case TypeId::kFloat:
       return SetFloating<float>(column, row, text);
     case TypeId::kDouble:
@@ -169,8 +181,10 @@ void AppendText(const Column& column, size_t row, std::string& out) {
     case TypeId::kString:
       out += column.GetString(row);
       break;
+    case TypeId::kBitmap:
+    case TypeId::kHll:
     case TypeId::kVariant:
-      Fail(ErrorCode::kInternal, "AppendText cannot print a variant");
+      Fail(ErrorCode::kInternal, "AppendText cannot print a {}", type.ToString());
     default:
       append(NumberText(LoadUnscaled(column, row), type.scale));
   }

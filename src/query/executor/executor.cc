@@ -13,6 +13,7 @@
 #include "query/executor/optimizer_guards.h"
 #include "query/executor/plan_rules.h"
 #include "query/executor/scan_function.h"
+#include "query/executor/sketch_aggregates.h"
 #include "query/executor/vectors.h"
 #include "query/executor/wide_sum.h"
 
@@ -66,6 +67,7 @@ duckdb::DuckDB OpenDatabase(size_t memory_limit_bytes, const std::filesystem::pa
   loader.RegisterFunction(ScanFunction());
   loader.RegisterFunction(WideSumFunction());
   loader.RegisterFunction(WideAvgFunction());
+  for (const auto& aggregate : SketchAggregates()) loader.RegisterFunction(aggregate);
   return database;
 }
 

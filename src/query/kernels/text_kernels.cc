@@ -10,14 +10,6 @@
 namespace thetis::query {
 namespace {
 
-void CheckSize(std::string_view function, UInt128 bytes) {
-  constexpr size_t kMaxBytes = size_t{64} << 20;
-  if (bytes > kMaxBytes) {
-    Fail(ErrorCode::kLimitExceeded, "{} cannot make a string of more than {} bytes.", function,
-         kMaxBytes);
-  }
-}
-
 bool StartsCharacter(char byte) { return (static_cast<uint8_t>(byte) & 0xC0U) != 0x80U; }
 
 // The bytes that the first `characters` of UTF-8 `text` take.
@@ -33,7 +25,7 @@ void Concat(const KernelBatch& batch) {
     text.clear();
     for (const Column& piece : batch.arguments) {
       text += piece.GetString(row);
-      CheckSize("concat", text.size());
+      CheckTextSize("concat", text.size());
     }
     batch.result.SetString(row, text);
   }
@@ -45,7 +37,7 @@ void Repeat(const KernelBatch& batch) {
     const std::string_view piece = batch.arguments[0].GetString(row);
     const UInt128 bytes =
         UInt128{piece.size()} * std::max<int64_t>(batch.arguments[1].values<int64_t>()[row], 0);
-    CheckSize("repeat", bytes);
+    CheckTextSize("repeat", bytes);
     text.clear();
     while (text.size() < bytes) text += piece;
     batch.result.SetString(row, text);
@@ -142,6 +134,14 @@ void Trim(const KernelBatch& batch) {
 }
 
 }  // namespace
+
+void CheckTextSize(std::string_view function, UInt128 bytes) {
+  constexpr size_t kMaxBytes = size_t{64} << 20;
+  if (bytes > kMaxBytes) {
+    Fail(ErrorCode::kLimitExceeded, "{} cannot make a string of more than {} bytes.", function,
+         kMaxBytes);
+  }
+}
 
 const Kernel kConcat{"concat", Concat};
 const Kernel kRepeat{"repeat", Repeat};

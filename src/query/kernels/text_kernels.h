@@ -23,6 +23,9 @@ extern const Kernel kTrimStart;
 extern const Kernel kTrimEnd;
 extern const Kernel kTrim;
 
+// Fails if `function` is about to make a string that is too long.
+void CheckTextSize(std::string_view function, UInt128 bytes);
+
 // LIKE for one text: % is any text, _ is one UTF-8 character, and a backslash makes the next
 // character stand for itself.
 bool MatchesLike(std::string_view text, std::string_view pattern);

@@ -6,6 +6,7 @@
 #include "query/kernels/number_kernels.h"
 #include "query/lowering/coercion.h"
 #include "query/lowering/function_rules.h"
+#include "query/lowering/sketch_functions.h"
 
 namespace thetis::query::rules {
 namespace {
@@ -42,8 +43,10 @@ Term Count(const Call& call) {
     if (call.syntax.distinct) Fail(ErrorCode::kInvalidArgument, "COUNT(DISTINCT) needs a value.");
     return call.fold(call.syntax.over ? "count" : "count_star", {}, kBigInt);
   }
-  return call.fold("count", TermList(call.syntax.distinct ? ToKey(call[0]) : Presence(call[0])),
-                   kBigInt);
+  if (!call.syntax.distinct) return call.fold("count", TermList(Presence(call[0])), kBigInt);
+  Term value = call[0];
+  if (value.type.is_sketch()) return CountUnion(call, std::move(value));
+  return call.fold("count", TermList(ToKey(std::move(value))), kBigInt);
 }
 
 Term Sum(const Call& call) {

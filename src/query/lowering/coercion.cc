@@ -6,7 +6,9 @@
 #include "query/executor/vectors.h"
 #include "query/kernels/number_kernels.h"
 #include "query/kernels/variant_kernels.h"
+#include "query/lowering/sketch_functions.h"
 #include "types/cast.h"
+#include "types/sketch.h"
 
 namespace thetis::query {
 namespace {
@@ -85,6 +87,11 @@ Term Cast(Term term, const Type& type) {
   if (term.constant && term.constant->IsNull(0)) return CastConstant(*term.constant, type);
   if (term.is_untyped_null) return {CastNode(std::move(term.node), type), type};
   if (term.type == type) return term;
+  RefuseSketch(term.type, "cast");
+  if (type.is_sketch()) {
+    Fail(ErrorCode::kInvalidArgument, "A value of type {} cannot be cast. Give {}.",
+         term.type.ToString(), DescribeSketchSource(type));
+  }
   if (term.type.is_variant()) return ReadPath(std::move(term), {}, type);
   if (type.is_variant()) {
     const Kernel& kernel = term.type.is_text() ? kTryParseJson : kToVariant;
@@ -203,6 +210,7 @@ Term Presence(Term term) {
 }
 
 Term ToKey(Term term) {
+  RefuseSketch(term.type, "grouped or ordered");
   if (!term.type.is_variant()) return term;
   return KernelCall(kToValueKey, TermList(std::move(term)), kValueKey);
 }

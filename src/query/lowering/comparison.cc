@@ -6,6 +6,7 @@
 
 #include "query/kernels/variant_kernels.h"
 #include "query/lowering/coercion.h"
+#include "query/lowering/sketch_functions.h"
 
 namespace thetis::query {
 namespace {
@@ -63,6 +64,8 @@ duckdb::ExpressionType NativeOperator(ast::Binary::Op op) {
 }  // namespace
 
 Comparison Comparison::Choose(const Term& left, const Term& right) {
+  RefuseSketch(left.type, "compared");
+  RefuseSketch(right.type, "compared");
   if (left.is_untyped_null) return As(right.type);
   if (right.is_untyped_null) return As(left.type);
   if (const auto chosen = GiveWay(right, left)) return *chosen;

@@ -8,6 +8,7 @@
 #include "query/kernels/variant_kernels.h"
 #include "query/lowering/coercion.h"
 #include "query/lowering/function_rules.h"
+#include "query/lowering/sketch_functions.h"
 
 namespace thetis::query {
 namespace {
@@ -112,8 +113,11 @@ Terms Call::All() const {
 }
 
 const Function* FindFunction(std::string_view name) {
-  const auto* found = std::ranges::lower_bound(kFunctions, name, {}, &Function::name);
-  return found != kFunctions.end() && found->name == name ? found : nullptr;
+  for (const auto table : {std::span<const Function>(kFunctions), SketchFunctions()}) {
+    const auto found = std::ranges::lower_bound(table, name, {}, &Function::name);
+    if (found != table.end() && found->name == name) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace thetis::query

@@ -11,6 +11,7 @@
 #include "query/lowering/coercion.h"
 #include "query/lowering/expression.h"
 #include "query/lowering/grouping.h"
+#include "query/lowering/sketch_functions.h"
 #include "query/lowering/syntax.h"
 
 namespace thetis::query {
@@ -190,6 +191,7 @@ class SelectLowering {
     for (const ast::OrderItem& key : order_by_) {
       std::optional<size_t> index = FindPosition(*key.expr, clause.name);
       if (!index) index = FindName(*key.expr);
+      if (index) RefuseSketch(result_.columns[*index].shape.type, "grouped or ordered");
       if (index && !result_.columns[*index].shape.type.is_variant()) {
         order->orders.push_back(SortNode(key, ConstantNode(duckdb::Value::UBIGINT(*index + 1))));
         continue;

@@ -58,7 +58,7 @@ void TextResultSink::Write(std::span<const Column> batch) {
   for (size_t row = 0; row < rows; ++row) {
     channel_.Send([&](PayloadWriter& payload) {
       for (const Column& column : batch) {
-        if (column.IsNull(row)) {
+        if (column.IsNull(row) || column.type().is_sketch()) {
           payload.Byte(kNullValue);
         } else if (column.type().is_text()) {
           payload.CountedString(column.GetString(row));
