@@ -14,10 +14,12 @@ TEST_ENV := $(call environment,$(CACHE)/test,tests/environment.yml)
 # For root, PostgreSQL runs as another user, who cannot read root's home folder.
 BENCH_HOME ?= $(if $(filter 0,$(shell id -u)),/var/cache/thetis,$(CACHE))
 BENCH_ENV := $(call environment,$(BENCH_HOME)/bench,bench/environment.yml)
+CLIENTS_ENV := $(call environment,$(CACHE)/clients,bench/clients.yml)
 
 export PATH := $(BUILD_ENV)/bin:$(PATH)
 export THETIS_BUILD_ENV := $(BUILD_ENV)
 export THETIS_TEST_ENV := $(TEST_ENV)
+export THETIS_CLIENTS_ENV := $(CLIENTS_ENV)
 export THETIS_BIN := $(abspath $(BUILD_DIR))/bin/thetis
 export CCACHE_DIR := $(CACHE)/ccache
 export CCACHE_BASEDIR := $(CURDIR)
@@ -45,11 +47,11 @@ test: configure-tests
 	ctest --test-dir $(BUILD_DIR) -j $(JOBS) --output-on-failure
 	PATH="$(TEST_ENV)/bin:$$PATH" python -m pytest tests
 
-lint: configure-tests
+lint: configure-tests $(CLIENTS_ENV)/.installed
 	@PATH="$(TEST_ENV)/bin:$$PATH" python tools/lint.py \
 	  --build-dir $(BUILD_DIR) --cache $(CACHE)/lint --jobs $(JOBS) $(strip $(FILES))
 
-bench: configure $(BENCH_ENV)/.installed
+bench: configure $(BENCH_ENV)/.installed $(CLIENTS_ENV)/.installed
 	cmake --build $(BUILD_DIR) -j $(JOBS) --target thetis bench_programs
 	@$(BENCH_ENV)/bin/python -m bench --cache $(CACHE)/bench-data $(BENCH_FLAGS)
 
@@ -72,4 +74,8 @@ $(TEST_ENV)/.installed:
 
 $(BENCH_ENV)/.installed:
 	tools/create-environment $(BENCH_ENV) bench/environment.yml
+	touch $@
+
+$(CLIENTS_ENV)/.installed:
+	tools/create-environment $(CLIENTS_ENV) bench/clients.yml
 	touch $@

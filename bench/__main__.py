@@ -1,4 +1,4 @@
-"""Compares Thetis with its peers on wide JSON. The method is in docs/benchmarks.md."""
+"""Compares Thetis with its peers on wide JSON and on updates. See docs/benchmarks.md."""
 
 import argparse
 import sys
@@ -8,10 +8,12 @@ from bench import compare, opening, scale
 from bench.isolation import Sandbox
 from bench.report import Report, describe_setting, machine_memory_bytes, progress
 from bench.systems.roster import SYSTEMS
+from bench.updates import pruning, scans, writes
+from bench.updates.orders import Orders
 from bench.workload import SHAPES, Generator
 from tests import harness
 
-PARTS = ("compare", "scale", "open")
+PARTS = ("compare", "scale", "open", "updates")
 
 
 def positive(text: str) -> int:
@@ -34,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--other-rows", type=positive, default=1_000_000, help="rows of each other shape")
     add("--repeats", type=positive, default=10, help="times that the scale part loads `wide`")
     add("--segments", type=positive, default=1000, help="files that the open part opens")
+    add("--update-rows", type=positive, default=10_000_000, help="rows of the updates part")
     add("--seed", type=int, default=1, help="picks the queries")
     add("--time-limit", type=positive, default=400, help="seconds for one system on one shape")
     add("--scratch", type=Path, default="/var/tmp", help="a folder on the disk to be measured")
@@ -61,6 +64,10 @@ def main() -> int:
         scale.run(generator, options.rows, options.repeats, sandbox, report)
     if "open" in options.parts:
         opening.run(generator, programs / "bench_open", options.segments, sandbox, report)
+    if "updates" in options.parts:
+        orders = Orders(options.update_rows, options.cache.resolve())
+        for part in (writes, scans, pruning):
+            part.run(orders, sandbox, report)
 
     report.table("Faults", ["Fault"], [[fault] for fault in report.faults])
     progress(f"\nSaved in {report.path}")

@@ -14,7 +14,7 @@ from bench.isolation import Sandbox
 from bench.report import Cell, Report, Target, format_cell, progress, ratio
 from bench.systems.roster import SYSTEMS, THETIS, USUAL_PEERS
 from bench.systems.system import System
-from bench.workload import MEASURES, Dataset, Measure, Queries, Query, draw_queries, warm
+from bench.workload import MEASURES, Dataset, Measure, Queries, Query, draw_queries, warm_files
 
 _STEADY_LOAD_SECONDS = 8
 
@@ -87,7 +87,7 @@ def run(
 
 def timed_load(system: System, dataset: Dataset) -> float:
     """Loads the files and returns the rows a second."""
-    warm(dataset)
+    warm_files(dataset.files)
     start = time.perf_counter()
     system.load(dataset)
     return dataset.rows / (time.perf_counter() - start)

@@ -72,6 +72,12 @@ def memory_bytes(pid: int, field: str) -> int:
     return 0
 
 
+def processor_seconds(pid: int) -> float:
+    """The time that a process has run for, on all its threads."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def _serve[T](trial: Trial[T], folder: Path, sender: Connection) -> None:
     os.setsid()
     outcome = None

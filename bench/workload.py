@@ -4,7 +4,7 @@ import json
 import mmap
 import random
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -56,14 +56,14 @@ class Generator:
         return path
 
 
-def warm(dataset: Dataset) -> None:
+def warm_files(files: Iterable[Path]) -> None:
     """Brings the files into the page cache, so that no load is charged for reading them.
 
     It also touches free memory. A virtual machine may have given that back to its host, and
     whichever system first used it again would pay about a second for each gigabyte.
     """
     buffer = bytearray(1 << 20)
-    for path in set(dataset.files):
+    for path in set(files):
         with path.open("rb", buffering=0) as file:
             while file.readinto(buffer):
                 pass

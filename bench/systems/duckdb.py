@@ -10,6 +10,16 @@ from bench.systems.system import System, folder_bytes
 from bench.workload import Dataset, Query
 
 
+@contextlib.contextmanager
+def connect(folder: Path) -> Iterator[Any]:
+    import duckdb
+
+    settings = {"storage_compatibility_version": "latest", "preserve_insertion_order": "false"}
+    with duckdb.connect(folder / "bench.duckdb", config=settings) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        yield connection
+
+
 @dataclass
 class DuckDbJson(System):
     compression: str = "auto"
@@ -21,12 +31,8 @@ class DuckDbJson(System):
 
     @contextlib.contextmanager
     def running(self, folder: Path, dataset: Dataset) -> Iterator[None]:
-        import duckdb
-
         self._folder = folder
-        settings = {"storage_compatibility_version": "latest", "preserve_insertion_order": "false"}
-        with duckdb.connect(folder / "bench.duckdb", config=settings) as self._connection:
-            self._connection.execute("SET enable_progress_bar = false")
+        with connect(folder) as self._connection:
             self._connection.execute(f"SET force_compression = '{self.compression}'")
             self._connection.execute(f"CREATE TABLE t (id BIGINT, v {self.column_type(dataset)})")
             yield

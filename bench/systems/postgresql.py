@@ -42,14 +42,9 @@ class PostgreSql(System):
         for path in dataset.files:
             _convert_for_copy(path, folder / path.name)
         os.sync()
-        with _server(folder), self._connect() as self._connection:
+        with server(folder, {}), connect(folder) as self._connection:
             self._connection.execute(f"CREATE TABLE t ({_COLUMNS}) PARTITION BY RANGE (id)")
             yield
-
-    def _connect(self) -> psycopg.Connection[tuple[Any, ...]]:
-        return psycopg.connect(
-            host=str(self._folder), user="bench", dbname="postgres", autocommit=True
-        )
 
     def load(self, dataset: Dataset) -> None:
         with ThreadPoolExecutor(_CORES) as pool:
@@ -59,7 +54,7 @@ class PostgreSql(System):
     def _load_partition(self, number: int, path: Path) -> None:
         """A table filled in the transaction that creates it is synced, and skips the log."""
         name, first, end = f"t{number}", number * ROWS_PER_FILE, (number + 1) * ROWS_PER_FILE
-        with self._connect() as connection, connection.transaction():
+        with connect(self._folder) as connection, connection.transaction():
             connection.execute(
                 f"CREATE TABLE {name} ({_COLUMNS}, CHECK (id >= {first} AND id < {end}), "
                 "PRIMARY KEY (id))"
@@ -94,8 +89,14 @@ def _convert_for_copy(source: Path, target: Path) -> None:
             output.write(line[len(b'{"id":') : -len(b"}\n")].replace(b',"v":', b"\t", 1) + b"\n")
 
 
+def connect(folder: Path, port: int | None = None) -> psycopg.Connection[tuple[Any, ...]]:
+    return psycopg.connect(
+        host=str(folder), port=port, user="bench", dbname="postgres", autocommit=True
+    )
+
+
 @contextlib.contextmanager
-def _server(folder: Path) -> Iterator[None]:
+def server(folder: Path, overrides: dict[str, Any]) -> Iterator[None]:
     programs = Path(sys.prefix) / "bin"
     process_options: dict[str, Any] = {"cwd": folder}
     if os.geteuid() == 0:
@@ -115,7 +116,7 @@ def _server(folder: Path) -> Iterator[None]:
         "UTF8",
         "--no-locale",
     ]
-    settings = [f"--{name}={value}" for name, value in _SETTINGS.items()]
+    settings = [f"--{name}={value}" for name, value in (_SETTINGS | overrides).items()]
     with log.open("wb") as output:
         process_options |= {"stdout": output, "stderr": output}
         subprocess.run([*initdb, "--no-data-checksums"], check=False, **process_options)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,22 +36,9 @@ class Thetis(System):
             yield
 
     def load(self, dataset: Dataset) -> None:
+        send = partial(stream_load, self._database, "t", format="json", read_json_by_line="true")
         with ThreadPoolExecutor(self.streams) as pool:
-            list(pool.map(self._stream_load, dataset.files))
-
-    def _stream_load(self, path: Path) -> None:
-        headers = {
-            "Authorization": harness.basic_auth("root", ""),
-            "Content-Length": str(path.stat().st_size),
-            "format": "json",
-            "read_json_by_line": "true",
-        }
-        with contextlib.closing(self.server.http()) as connection, path.open("rb") as file:
-            connection.request("PUT", self._database.load_path("t"), headers=headers)
-            connection.sock.sendfile(file)
-            reply = json.load(connection.getresponse())
-        if reply["Status"] != "Success":
-            raise RuntimeError(reply["Message"])
+            list(pool.map(send, dataset.files))
 
     def compact(self) -> None:
         self._database.sql("ADMIN COMPACT TABLE t")
@@ -67,3 +55,14 @@ class Thetis(System):
 
     def path_sql(self, query: Query) -> str:
         return f"CAST(v{query.subscripts} AS {query.type_name('BIGINT', 'DOUBLE', 'STRING')})"
+
+
+def stream_load(database: harness.Database, table: str, path: Path, **headers: str) -> None:
+    headers["Authorization"] = harness.basic_auth("root", "")
+    headers["Content-Length"] = str(path.stat().st_size)
+    with contextlib.closing(database.server.http()) as connection, path.open("rb") as file:
+        connection.request("PUT", database.load_path(table), headers=headers)
+        connection.sock.sendfile(file)
+        reply = json.load(connection.getresponse())
+    if reply["Status"] != "Success":
+        raise RuntimeError(reply["Message"])

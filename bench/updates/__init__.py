@@ -1,0 +1,1 @@
+"""The part on tables with keys: upserts, scans after them, single rows and pruning."""
