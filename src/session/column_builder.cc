@@ -1,5 +1,6 @@
 #include "session/column_builder.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include <set>
@@ -30,10 +31,10 @@ std::vector<TemplateField> BuildTemplate(std::span<const ast::VariantField> fiel
   std::vector<TemplateField> result;
   std::set<std::string_view> patterns;
   for (const ast::VariantField& field : fields) {
-    if (field.type.is_variant()) {
+    if (field.type.is_variant() || field.type.is_sketch()) {
       Fail(ErrorCode::kInvalidArgument,
-           "Path '{}' cannot be declared VARIANT. Leave it out of the template.",
-           Excerpt(field.pattern));
+           "Path '{}' cannot be declared {}. Leave it out of the template.", Excerpt(field.pattern),
+           absl::AsciiStrToUpper(field.type.ToString()));
     }
     if (!patterns.insert(field.pattern).second) {
       Fail(ErrorCode::kInvalidArgument, "Path '{}' is declared twice.", Excerpt(field.pattern));

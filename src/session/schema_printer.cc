@@ -46,7 +46,8 @@ std::string PrintColumn(const ColumnSchema& column) {
     absl::StrAppend(&out, " AUTO_INCREMENT(", *column.auto_increment_start, ")");
   }
   if (const std::optional<std::string> value = PrintDefault(column)) {
-    absl::StrAppend(&out, " DEFAULT ", column.default_is_now ? *value : QuoteString(*value));
+    const bool is_keyword = column.default_is_now || column.type.id == TypeId::kBitmap;
+    absl::StrAppend(&out, " DEFAULT ", is_keyword ? *value : QuoteString(*value));
     if (column.updates_to_now) absl::StrAppend(&out, " ON UPDATE ", *value);
   }
   return out + PrintComment(column.comment);
@@ -94,6 +95,7 @@ std::string PrintCreateTable(const Table& table) {
 }
 
 std::optional<std::string> PrintDefault(const ColumnSchema& column) {
+  if (column.default_text && column.type.id == TypeId::kBitmap) return "BITMAP_EMPTY";
   if (!column.default_is_now) return column.default_text;
   if (column.type.id == TypeId::kDate) return "CURRENT_DATE";
   if (column.type.scale == 0) return "CURRENT_TIMESTAMP";

@@ -8,6 +8,7 @@
 #include "sql/model_keywords.h"
 #include "sql/query_parser.h"
 #include "sql/type_parser.h"
+#include "types/sketch.h"
 
 namespace thetis {
 namespace {
@@ -49,6 +50,11 @@ void ParseDefault(TokenStream& tokens, ast::ColumnDefinition& column) {
     column.default_now = {.is_date = true};
   } else if (tokens.Accept("CURRENT_TIMESTAMP")) {
     column.default_now = ParseTimestampScale(tokens);
+  } else if (tokens.Accept("BITMAP_EMPTY")) {
+    if (column.type.id != TypeId::kBitmap)
+      tokens.FailSyntax("only a BITMAP can default to BITMAP_EMPTY");
+    column.default_value = {.kind = ast::Literal::Kind::kString,
+                            .value = std::string(kEmptySketch)};
   } else {
     column.default_value = QueryParser(tokens).AcceptLiteral();
     if (!column.default_value) tokens.FailExpected("a literal, CURRENT_DATE or CURRENT_TIMESTAMP");
