@@ -69,6 +69,7 @@ class Compactor {
   std::map<std::pair<uint64_t, uint32_t>, Clock::time_point> retry_times_;
 
   TaskPool background_pool_{DefaultThreadCount(), Priority::kBackground};
+  TaskPool commit_pool_{1, Priority::kNormal};
   std::atomic<size_t> thread_count_ = 0;
   std::mutex threads_mutex_;
   // Those past the count are idle.

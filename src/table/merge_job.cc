@@ -117,8 +117,8 @@ std::optional<TabletSegment> MergeJob::MergeOnce(std::span<const TabletSegment> 
                                                  const MergeOptions& options,
                                                  MemoryBudget& budget) {
   const Readers readers = OpenAll(storage_.segments(), inputs);
-  Reservation memory(budget);
-  Reserve(readers, options, budget.limit_bytes(), memory);
+  std::optional<Reservation> memory(budget);
+  Reserve(readers, options, budget.limit_bytes(), *memory);
   const bool in_log = may_stay_in_log_ && FitsInLog(inputs);
   PendingSegment output(storage_, *schema_,
                         in_log ? PendingSegment::Home::kLog : PendingSegment::Home::kFile);
@@ -134,7 +134,19 @@ std::optional<TabletSegment> MergeJob::MergeOnce(std::span<const TabletSegment> 
   }
   const std::array merged = {output.Finish(std::move(tombstones))};
   SyncSegments(*storage_.files(), merged);
-  return Commit(inputs, std::move(maps), {.segment = merged.front()});
+  // The lock's holder may be waiting for this memory.
+  memory.reset();
+
+  std::optional<TabletSegment> result;
+  const auto commit = [&] { result = Commit(inputs, std::move(maps), {.segment = merged.front()}); };
+  if (options.commit_pool == nullptr) {
+    commit();
+  } else {
+    TaskGroup group(*options.commit_pool);
+    group.Run(commit);
+    group.WaitUntilAtMost(0);
+  }
+  return result;
 }
 
 // Rows that were deleted during the merge are deleted in its output.

@@ -1,6 +1,8 @@
 #include "table/row_moves.h"
 
 #include <algorithm>
+#include <unordered_set>
+#include <utility>
 #include <vector>
 
 namespace thetis {
@@ -44,9 +46,16 @@ const RowMoves::Move* RowMoves::Find(uint64_t from_id) const {
   return found == moves_.end() ? nullptr : &*found;
 }
 
-// Only from the front: a row of a segment that is still held may go on through any later move.
+// A move is needed if its segment is still held, or a needed one leads to it.
 void RowMoves::Prune() {
-  while (!moves_.empty() && moves_.front().from.expired()) moves_.pop_front();
+  std::unordered_set<uint64_t> reached;
+  std::vector<Move> needed;
+  for (Move& move : moves_) {
+    if (move.from.expired() && !reached.contains(move.from_id)) continue;
+    reached.insert(move.to_id);
+    needed.push_back(std::move(move));
+  }
+  moves_ = std::move(needed);
 }
 
 }  // namespace thetis

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
+#include <vector>
 
 #include "base/row_bitmap.h"
 #include "catalog/snapshot.h"
@@ -38,7 +38,7 @@ class RowMoves {
   void Prune();
 
  private:
-  std::deque<Move> moves_;
+  std::vector<Move> moves_;  // Oldest first.
 };
 
 }  // namespace thetis

@@ -27,6 +27,8 @@ struct MergeOptions {
   TaskPool* pool;
   // Asked before each stripe. True ends the merge with kCancelled.
   std::function<bool()> stop;
+  // If given, commits the result. A thread that may get no processor must not hold a table's lock.
+  TaskPool* commit_pool = nullptr;
 };
 
 // Adds the rows of `inputs` that are not deleted to `output`, in key order, and returns where each
