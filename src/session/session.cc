@@ -13,6 +13,7 @@
 #include "session/create_drop.h"
 #include "session/insert.h"
 #include "session/recover.h"
+#include "session/server_settings.h"
 #include "session/show.h"
 #include "session/show_partitions.h"
 #include "session/variables.h"
@@ -62,6 +63,8 @@ class Session::State final : public SessionInfo {
   std::string current_user() const override { return fmt::format("'{}'@'{}'", user_, host_); }
   uint64_t connection_id() const override { return id_; }
   VariableValue GetSystemVariable(std::string_view name, bool global) const override {
+    if (const ServerSetting* setting = FindServerSetting(name))
+      return setting->get(manager_.storage());
     return global ? Variables().Get(name) : variables_.Get(name);
   }
 
@@ -140,7 +143,7 @@ class Session::State final : public SessionInfo {
   }
 
   void Answer(const ast::ShowVariables& show, ResultSink& sink) const {
-    ShowVariables(show, show.global ? Variables() : variables_, sink);
+    ShowVariables(show, show.global ? Variables() : variables_, manager_.storage(), sink);
   }
 
   void Answer(const ast::ShowWarnings& /*show*/, ResultSink& sink) const {
@@ -181,12 +184,22 @@ class Session::State final : public SessionInfo {
   void Apply(const ast::Set& set) {
     Variables changed = variables_;
     std::vector<std::string> warnings;
+    std::vector<std::function<void()>> server_changes;
     for (const auto& [variable, value] : set.assignments) {
-      if (variable.global) {
-        Fail(ErrorCode::kUnsupported, "SET GLOBAL is not supported. Set {} in each session.",
+      const ServerSetting* setting = FindServerSetting(variable.name);
+      const bool is_default = value->As<ast::Default>() != nullptr;
+      if (variable.global && setting == nullptr) {
+        Fail(ErrorCode::kUnsupported, "SET GLOBAL is not supported for {}. Set it in each session.",
              variable.name);
       }
-      if (value->As<ast::Default>() != nullptr) {
+      if (!variable.global && setting != nullptr) {
+        Fail(ErrorCode::kInvalidArgument, "{} is the whole server's. Use SET GLOBAL.",
+             variable.name);
+      }
+      if (setting != nullptr) {
+        server_changes.push_back(setting->PrepareChange(
+            manager_.storage(), is_default ? std::nullopt : std::optional(Evaluate(*value))));
+      } else if (is_default) {
         changed.Reset(variable.name);
       } else if (auto warning = changed.Set(variable.name, Evaluate(*value))) {
         warnings.push_back(*std::move(warning));
@@ -194,6 +207,7 @@ class Session::State final : public SessionInfo {
     }
     warnings_ = std::move(warnings);
     variables_ = std::move(changed);
+    for (const auto& change : server_changes) change();
     if (autocommit()) wrote_since_commit_ = false;
   }
 

@@ -9,6 +9,7 @@
 
 #include "query/kernels/text_kernels.h"
 #include "session/schema_printer.h"
+#include "session/server_settings.h"
 #include "sql/lexer.h"
 #include "types/text.h"
 
@@ -123,10 +124,15 @@ void ShowCreateTable(const Table& table, ResultSink& sink) {
   listing.Send(sink);
 }
 
-void ShowVariables(const ast::ShowVariables& show, const Variables& variables, ResultSink& sink) {
+void ShowVariables(const ast::ShowVariables& show, const Variables& variables, Storage& storage,
+                   ResultSink& sink) {
   Listing listing{"Variable_name", "Value"};
-  for (const std::string_view name : Variables::Names()) {
-    if (MatchesIgnoringCase(name, show.like)) listing.AddRow({name, variables.GetText(name)});
+  std::map<std::string_view, std::string> all;
+  for (const std::string_view name : Variables::Names()) all.emplace(name, variables.GetText(name));
+  for (const ServerSetting& setting : ServerSettings())
+    all.emplace(setting.name, std::to_string(setting.get(storage)));
+  for (const auto& [name, text] : all) {
+    if (MatchesIgnoringCase(name, show.like)) listing.AddRow({name, text});
   }
   listing.Send(sink);
 }

@@ -16,7 +16,8 @@ void ShowTables(const ast::ShowTables& show, const Database& database, ResultSin
 void ShowColumns(const ast::ShowColumns& show, const TableSchema& schema, ResultSink& sink);
 void ShowCreateDatabase(const Database& database, ResultSink& sink);
 void ShowCreateTable(const Table& table, ResultSink& sink);
-void ShowVariables(const ast::ShowVariables& show, const Variables& variables, ResultSink& sink);
+void ShowVariables(const ast::ShowVariables& show, const Variables& variables, Storage& storage,
+                   ResultSink& sink);
 void ShowWarnings(std::span<const std::string> warnings, ResultSink& sink);
 
 }  // namespace thetis

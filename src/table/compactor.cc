@@ -128,7 +128,8 @@ void Compactor::CompactFully(uint64_t table_id, const std::function<bool()>& sto
 void Compactor::RunInBackground(size_t index, const std::stop_token& stopping) {
   LowerThreadPriority();
   const MergeOptions options{storage_.stripe_weight_bytes(), &background_pool_,
-                             [&] { return stopping.stop_requested() || waiting_requests_ > 0; }, &commit_pool_};
+                             [&] { return stopping.stop_requested() || waiting_requests_ > 0; },
+                             &commit_pool_};
   std::mutex mutex;
   std::condition_variable_any never;
   while (!stopping.stop_requested()) {

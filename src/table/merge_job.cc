@@ -138,7 +138,9 @@ std::optional<TabletSegment> MergeJob::MergeOnce(std::span<const TabletSegment> 
   memory.reset();
 
   std::optional<TabletSegment> result;
-  const auto commit = [&] { result = Commit(inputs, std::move(maps), {.segment = merged.front()}); };
+  const auto commit = [&] {
+    result = Commit(inputs, std::move(maps), {.segment = merged.front()});
+  };
   if (options.commit_pool == nullptr) {
     commit();
   } else {
