@@ -118,6 +118,7 @@ void Serve(const ServeOptions& options) {
                    .memory_limit_bytes = PercentOf(memory_bytes, kStorageMemoryPercent)});
   QueryEngine engine(storage, {.memory_limit_bytes = PercentOf(memory_bytes, kQueryMemoryPercent),
                                .spill_dir = options.data_dir / "spill"});
+  storage.set_expression_compiler(engine.expression_compiler());
   SessionManager sessions(storage, engine);
   MysqlProtocol mysql(sessions, authenticator);
   HttpProtocol http(storage, authenticator);

@@ -7,6 +7,7 @@
 #include "query/executor/executor.h"
 #include "query/executor/explain.h"
 #include "query/executor/vectors.h"
+#include "query/generated_columns.h"
 #include "query/lowering/query.h"
 #include "query/row_converter.h"
 #include "types/store.h"
@@ -80,16 +81,26 @@ class ClientWriter {
 
 struct QueryEngine::State {
   State(Storage& storage, const QueryEngineOptions& options)
-      : storage(storage), executor(options.memory_limit_bytes, options.spill_dir) {}
+      : storage(storage),
+        executor(options.memory_limit_bytes, options.spill_dir),
+        compiler(storage, executor) {}
 
   Storage& storage;
   query::Executor executor;
+  query::GeneratedColumnCompiler compiler;
 };
 
 QueryEngine::QueryEngine(Storage& storage, const QueryEngineOptions& options)
     : state_(std::make_unique<State>(storage, options)) {}
 
 QueryEngine::~QueryEngine() = default;
+
+ExpressionCompiler& QueryEngine::expression_compiler() { return state_->compiler; }
+
+const ColumnSchema& RowIdColumn() {
+  static const ColumnSchema kColumn{.id = kRowIdColumn, .type = query::kBigInt, .is_hidden = true};
+  return kColumn;
+}
 
 struct QueryRunner::State {
   State(QueryEngine::State& engine, const SessionInfo& session)
@@ -108,6 +119,15 @@ struct QueryRunner::State {
                        query::ReadVector(chunk.data[i], chunk.size(), batch[i]);
                      consume(batch);
                    });
+  }
+
+  void RunInto(Relation& relation, std::span<const ColumnSchema* const> targets,
+               const RowConsumer& consume) {
+    query::RowConverter converter(targets);
+    Run(relation, [&](std::span<Column> batch) {
+      converter.Convert(batch);
+      consume(batch);
+    });
   }
 
   // A column of one row for each expression.
@@ -162,6 +182,19 @@ void QueryRunner::Explain(const ast::Query& query, const Snapshot& snapshot, boo
   sink.Write({&lines, 1});
 }
 
+QueryDescription QueryRunner::Describe(const ast::Query& query, const Snapshot& snapshot) {
+  Context context = state_->NewContext(snapshot);
+  const Relation relation = query::LowerQuery(query, {context});
+  QueryDescription description;
+  for (const auto& [name, shape] : relation.columns) {
+    description.columns.push_back({name, shape.type});
+  }
+  for (const query::ScanSource& source : context.sources()) {
+    description.table_ids.push_back(source.table->id);
+  }
+  return description;
+}
+
 void QueryRunner::RunInto(const ast::Query& query, const Snapshot& snapshot,
                           std::span<const ColumnSchema* const> targets,
                           const RowConsumer& consume) {
@@ -172,14 +205,15 @@ void QueryRunner::RunInto(const ast::Query& query, const Snapshot& snapshot,
          "Column count doesn't match: the INSERT fills {} columns, and its query has {}.",
          targets.size(), relation.columns.size());
   }
-  query::RowConverter converter(targets, consume);
-  state_->Run(relation, [&](std::span<const Column> batch) {
-    for (size_t row = 0; row < batch.front().size(); ++row) {
-      converter.AddRow();
-      for (size_t i = 0; i < batch.size(); ++i) converter.Set(i, batch[i], row);
-    }
-    converter.Flush();
-  });
+  state_->RunInto(relation, targets, consume);
+}
+
+void QueryRunner::RunInto(const ast::MatchedRows& rows, std::span<const ast::Expr* const> values,
+                          const Snapshot& snapshot, std::span<const ColumnSchema* const> targets,
+                          const RowConsumer& consume) {
+  Context context = state_->NewContext(snapshot);
+  Relation relation = query::LowerMatchedRows(rows, values, context);
+  state_->RunInto(relation, targets, consume);
 }
 
 void QueryRunner::EvaluateInto(std::span<const std::vector<const ast::Expr*>> rows,
@@ -187,7 +221,7 @@ void QueryRunner::EvaluateInto(std::span<const std::vector<const ast::Expr*>> ro
                                std::span<const ColumnSchema* const> targets,
                                const RowConsumer& consume) {
   const Context context = state_->NewContext(snapshot);
-  query::RowConverter converter(targets, consume);
+  query::RowConverter converter(targets);
   for (size_t first = 0; first < rows.size(); first += kScanBatchRows) {
     const auto batch = rows.subspan(first, std::min(kScanBatchRows, rows.size() - first));
     std::vector<const ast::Expr*> computed;
@@ -208,7 +242,7 @@ void QueryRunner::EvaluateInto(std::span<const std::vector<const ast::Expr*>> ro
         }
       }
     }
-    converter.Flush();
+    converter.Flush(consume);
   }
 }
 

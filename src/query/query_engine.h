@@ -16,10 +16,12 @@
 
 namespace thetis {
 
+class ExpressionCompiler;
 class Storage;
 
 namespace ast {
 struct Expr;
+struct MatchedRows;
 struct Query;
 }  // namespace ast
 
@@ -36,6 +38,9 @@ class QueryEngine {
   QueryEngine(Storage& storage, const QueryEngineOptions& options);
   ~QueryEngine();
 
+  // For Storage::set_expression_compiler.
+  ExpressionCompiler& expression_compiler();
+
  private:
   friend class QueryRunner;
 
@@ -45,6 +50,8 @@ class QueryEngine {
 
 // NULL, a number or text.
 using VariableValue = std::variant<std::monostate, int64_t, std::string>;
+
+inline constexpr std::string_view kShowHiddenColumnsVariable = "show_hidden_columns";
 
 // What a query may ask of the session that runs it.
 class SessionInfo {
@@ -60,8 +67,20 @@ class SessionInfo {
   virtual VariableValue GetSystemVariable(std::string_view name, bool global) const = 0;
 };
 
-// Takes rows to be stored, a Column for each target, valid during the call.
-using RowConsumer = std::function<void(std::span<const Column>)>;
+// Takes rows to be stored, a Column for each target, valid during the call. It may change them,
+// or swap them for others of the same types.
+using RowConsumer = std::function<void(std::span<Column>)>;
+
+// What the tables of an UPDATE or a DELETE have beside their own columns: the id of each row, for
+// TableWriter::Delete. No statement can spell its name.
+const ColumnSchema& RowIdColumn();
+
+struct QueryDescription {
+  // A VARIANT is described as one.
+  std::vector<ResultColumn> columns;
+  // Of the tables that it reads.
+  std::vector<uint64_t> table_ids;
+};
 
 // Runs one session's queries, one at a time. Cheap to make.
 class QueryRunner {
@@ -74,11 +93,18 @@ class QueryRunner {
   // Writes the plan as one STRING column, a line in each row. With `analyze`, runs the query first.
   void Explain(const ast::Query& query, const Snapshot& snapshot, bool analyze, ResultSink& sink);
 
-  // These two compute the rows of an INSERT and convert them to the types of `targets`, exactly:
-  // a value that does not fit, or NULL for a column that is not nullable, fails with an error that
-  // names the row, the column and the cause. Text for a VARIANT is parsed as JSON.
+  // Checks the query without running it.
+  QueryDescription Describe(const ast::Query& query, const Snapshot& snapshot);
+
+  // These three compute the rows of a write and convert them to the types of `targets`, exactly: a
+  // value that does not fit, or NULL for a column that takes none, throws RowError. Text for a
+  // VARIANT is parsed as JSON.
   void RunInto(const ast::Query& query, const Snapshot& snapshot,
                std::span<const ColumnSchema* const> targets, const RowConsumer& consume);
+  // `values` has an expression over the matched rows for each target.
+  void RunInto(const ast::MatchedRows& rows, std::span<const ast::Expr* const> values,
+               const Snapshot& snapshot, std::span<const ColumnSchema* const> targets,
+               const RowConsumer& consume);
   // Each row has an expression for each target. Literals are converted without the executor.
   void EvaluateInto(std::span<const std::vector<const ast::Expr*>> rows, const Snapshot& snapshot,
                     std::span<const ColumnSchema* const> targets, const RowConsumer& consume);

@@ -2,17 +2,38 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "query/kernels/variant_kernels.h"
 #include "query/literal.h"
+#include "table/row_error.h"
+#include "table/write_rules.h"
 #include "types/cast.h"
 #include "variant/json_error.h"
 #include "variant/json_printer.h"
 
 namespace thetis::query {
 
-RowConverter::RowConverter(std::span<const ColumnSchema* const> targets, const RowConsumer& consume)
-    : targets_(targets), consume_(consume) {
+RowConverter::RowConverter(std::span<const ColumnSchema* const> targets) : targets_(targets) {
+  batch_.reserve(targets.size());
   for (const ColumnSchema* target : targets) batch_.emplace_back(target->type);
+}
+
+void RowConverter::Convert(std::span<Column> values) {
+  const size_t row_count = values.front().size();
+  std::vector<size_t> unfit;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const bool fits =
+        values[i].type() == targets_[i]->type && (values[i].validity() == nullptr || TakesNull(i));
+    if (fits) continue;
+    unfit.push_back(i);
+    batch_[i].Resize(row_count);
+  }
+  for (row_ = 0; row_ < row_count; ++row_) {
+    ++row_number_;
+    for (const size_t i : unfit) Set(i, values[i], row_);
+  }
+  for (const size_t i : unfit) values[i] = std::exchange(batch_[i], Column(targets_[i]->type));
 }
 
 void RowConverter::AddRow() {
@@ -50,7 +71,10 @@ void RowConverter::Set(size_t column, const Column& values, size_t row) {
 }
 
 void RowConverter::Set(size_t column, const ast::Literal& literal) {
-  if (literal.kind == ast::Literal::Kind::kString) {
+  const bool is_exact_number =
+      literal.kind == ast::Literal::Kind::kInteger || literal.kind == ast::Literal::Kind::kDecimal;
+  if (literal.kind == ast::Literal::Kind::kString ||
+      (is_exact_number && batch_[column].type().is_numeric())) {
     SetText(column, literal.value);
     return;
   }
@@ -63,8 +87,8 @@ void RowConverter::Set(size_t column, const ast::Literal& literal) {
   }
 }
 
-void RowConverter::Flush() {
-  if (batch_.front().size() > 0) consume_(batch_);
+void RowConverter::Flush(const RowConsumer& consume) {
+  if (batch_.front().size() > 0) consume(batch_);
   for (Column& column : batch_) column.Clear();
 }
 
@@ -75,8 +99,9 @@ void RowConverter::SetText(size_t column, std::string_view text) {
     if (result != Conversion::kOk) Refuse(column, result, text);
     return;
   }
+  if (!parser_) parser_.emplace();
   try {
-    out.SetString(row_, parser_.Parse(text));
+    out.SetString(row_, parser_->Parse(text));
   } catch (const JsonError& error) {
     Refuse(column, DescribeBadJson(text, error), error.code());
   }
@@ -95,16 +120,19 @@ void RowConverter::SetFromVariant(size_t column, std::string_view encoded) {
   }
 }
 
+bool RowConverter::TakesNull(size_t column) const {
+  return targets_[column]->nullable || IsComputed(*targets_[column]);
+}
+
 void RowConverter::SetNull(size_t column) {
-  if (!targets_[column]->nullable) {
+  if (!TakesNull(column)) {
     Refuse(column, "it is NOT NULL, and the value is NULL", ErrorCode::kBadValue);
   }
   batch_[column].SetNull(row_);
 }
 
 void RowConverter::Refuse(size_t column, std::string_view cause, ErrorCode code) const {
-  Fail(code, "INSERT failed at row {}, column `{}`: {}. No rows were inserted.", row_number_,
-       targets_[column]->name, cause);
+  throw RowError(code, row_number_, targets_[column]->name, std::string(cause));
 }
 
 void RowConverter::Refuse(size_t column, Conversion failure, std::string_view text) const {

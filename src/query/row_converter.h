@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,11 +19,14 @@
 
 namespace thetis::query {
 
-// Turns the rows of an INSERT into batches of its target columns, or refuses a value that they
-// would not keep as it is.
+// Turns the rows of a write into batches of its target columns. Throws RowError for a value that
+// they would not keep as it is.
 class RowConverter {
  public:
-  RowConverter(std::span<const ColumnSchema* const> targets, const RowConsumer& consume);
+  explicit RowConverter(std::span<const ColumnSchema* const> targets);
+
+  // Converts a whole batch in place. No row may be waiting for Flush.
+  void Convert(std::span<Column> values);
 
   // Starts a row. The caller then sets each of its columns.
   void AddRow();
@@ -30,9 +34,10 @@ class RowConverter {
   void Set(size_t column, const ast::Literal& literal);
 
   // Hands over the rows added since the last call.
-  void Flush();
+  void Flush(const RowConsumer& consume);
 
  private:
+  bool TakesNull(size_t column) const;
   void SetText(size_t column, std::string_view text);
   void SetFromVariant(size_t column, std::string_view encoded);
   void SetNull(size_t column);
@@ -40,11 +45,10 @@ class RowConverter {
   [[noreturn]] void Refuse(size_t column, Conversion failure, std::string_view text) const;
 
   std::span<const ColumnSchema* const> targets_;
-  const RowConsumer& consume_;
   std::vector<Column> batch_;
-  size_t row_ = 0;           // In the batch.
-  uint64_t row_number_ = 0;  // In the statement, from 1.
-  JsonParser parser_;
+  size_t row_ = 0;                    // In the batch.
+  uint64_t row_number_ = 0;           // In the statement, from 1.
+  std::optional<JsonParser> parser_;  // Made when needed.
   VariantBuilder builder_;
   std::string text_;
 };

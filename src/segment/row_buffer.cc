@@ -12,18 +12,19 @@ RowBuffer::RowBuffer(std::span<const Type> types) {
 }
 
 void RowBuffer::Append(std::span<const Column> columns) {
-  for (size_t index = 0; index < columns_.size(); ++index) {
-    const Column& source = columns[index];
-    if (!shredders_[index]) {
-      columns_[index].Append(source);
-      continue;
-    }
-    for (size_t row = 0; row < source.size(); ++row) {
-      if (source.IsNull(row)) {
-        shredders_[index]->AddNull();
-      } else {
-        shredders_[index]->AddEncoded(source.GetString(row));
-      }
+  for (size_t index = 0; index < columns_.size(); ++index) AppendToColumn(index, columns[index]);
+}
+
+void RowBuffer::AppendToColumn(size_t index, const Column& values) {
+  if (!shredders_[index]) {
+    columns_[index].Append(values);
+    return;
+  }
+  for (size_t row = 0; row < values.size(); ++row) {
+    if (values.IsNull(row)) {
+      shredders_[index]->AddNull();
+    } else {
+      shredders_[index]->AddEncoded(values.GetString(row));
     }
   }
 }
@@ -41,10 +42,12 @@ size_t RowBuffer::memory_bytes() const {
 }
 
 void RowBuffer::Truncate(size_t rows) {
-  for (size_t index = 0; index < columns_.size(); ++index) {
-    if (shredders_[index]) shredders_[index]->Truncate(rows);
-    columns_[index].Resize(std::min(rows, columns_[index].size()));
-  }
+  for (size_t index = 0; index < columns_.size(); ++index) TruncateColumn(index, rows);
+}
+
+void RowBuffer::TruncateColumn(size_t index, size_t rows) {
+  if (shredders_[index]) shredders_[index]->Truncate(rows);
+  columns_[index].Resize(std::min(rows, columns_[index].size()));
 }
 
 RowBlock RowBuffer::Finish() {

@@ -23,11 +23,13 @@ class RowBuffer {
 
   // Copies rows given as one Column for each column.
   void Append(std::span<const Column> columns);
+  void AppendToColumn(size_t index, const Column& values);
 
   size_t row_count() const;
   size_t memory_bytes() const;
   // Drops the rows from `rows` on, even if only some columns have them.
   void Truncate(size_t rows);
+  void TruncateColumn(size_t index, size_t rows);
 
   // Ends the buffer's use.
   RowBlock Finish();

@@ -6,6 +6,7 @@
 #include "session/partition_builder.h"
 #include "session/partition_plan.h"
 #include "session/schema_builder.h"
+#include "table/write_rules.h"
 
 namespace thetis {
 namespace {
@@ -35,6 +36,8 @@ Table BuildTable(const ast::CreateTable& create, std::span<const ast::ColumnDefi
                  StatementContext& context) {
   Table table =
       context.catalog.NewTable(create.table.name, BuildSchema(create, columns, context.warnings));
+  // For its checks.
+  CompileGeneratedColumns(context.storage, table);
   if (create.partition_by) {
     AddDefinedPartitions(*create.partition_by, context.catalog, table, context.warnings);
   }

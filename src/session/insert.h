@@ -1,14 +1,18 @@
 #pragma once
 
-#include "catalog/snapshot.h"
-#include "query/query_engine.h"
-#include "sql/statement.h"
+#include "session/statement_context.h"
+#include "sql/write_statement.h"
 
 namespace thetis {
 
-// Computes the rows of an INSERT and gives them to `consume` whole: a Column for each column of
-// `schema`, with defaults filled in and every value checked.
-void ProduceInsertRows(const ast::Insert& insert, const TableSchema& schema,
-                       const Snapshot& snapshot, QueryRunner& runner, const RowConsumer& consume);
+class StatementWrite;
+
+// INSERT INTO and INSERT OVERWRITE.
+StatementResult Apply(const ast::Insert& insert, StatementContext& context);
+
+// Writes the rows of `query` to the default columns of `table`, and finishes `write`.
+StatementResult InsertQuery(const ast::Query& query, const Snapshot& snapshot,
+                            const TablePtr& table, StatementWrite& write,
+                            StatementContext& context);
 
 }  // namespace thetis

@@ -3,23 +3,27 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
+#include <concepts>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "query/lowering/syntax.h"
 #include "query/query_engine.h"
 #include "session/alter_partitions.h"
 #include "session/alter_table.h"
 #include "session/create_drop.h"
+#include "session/create_table_as.h"
 #include "session/insert.h"
 #include "session/recover.h"
+#include "session/row_change.h"
 #include "session/server_settings.h"
 #include "session/show.h"
 #include "session/show_partitions.h"
+#include "session/transaction.h"
 #include "session/variables.h"
 #include "sql/parser.h"
 #include "table/storage.h"
-#include "table/table_writer.h"
 
 namespace thetis {
 namespace {
@@ -39,6 +43,17 @@ StatementResult ApplyInContext(const Statement& statement, StatementContext& con
   } else {
     return Apply(statement, context);
   }
+}
+
+template <typename Statement, typename... Kinds>
+constexpr bool kIsOneOf = (std::same_as<Statement, Kinds> || ...);
+
+// Of the statements that give no rows.
+template <typename Statement>
+bool MayRunInTransaction(const Statement& statement) {
+  if constexpr (std::same_as<Statement, ast::Insert>) return !statement.overwrites;
+  return kIsOneOf<Statement, ast::Empty, ast::Use, ast::Set, ast::Kill, ast::Update, ast::Delete,
+                  ast::Begin, ast::Commit, ast::Rollback>;
 }
 
 }  // namespace
@@ -69,6 +84,7 @@ class Session::State final : public SessionInfo {
   }
 
   bool autocommit() const { return variables_.autocommit(); }
+  bool in_transaction() const { return transaction_.is_open(); }
 
   void UseDatabase(std::string_view name) {
     database_ = catalog_.snapshot()->GetDatabase(name).name;
@@ -77,7 +93,7 @@ class Session::State final : public SessionInfo {
   void Reset() {
     variables_ = {};
     warnings_.clear();
-    wrote_since_commit_ = false;
+    transaction_.Reset();
   }
 
   StatementResult Execute(std::string_view sql, ResultSink& sink) {
@@ -103,6 +119,10 @@ class Session::State final : public SessionInfo {
     } else if constexpr (requires { AnswerInContext(statement, context_, sink); }) {
       AnswerInContext(statement, context_, sink);
       result.has_rows = true;
+    } else if (transaction_.is_open() && !MayRunInTransaction(statement)) {
+      Fail(ErrorCode::kUnsupported,
+           "This statement cannot run inside a transaction, which takes only INSERT INTO, UPDATE, "
+           "DELETE and queries. Run COMMIT or ROLLBACK first.");
     } else if constexpr (requires { result = Apply(statement); }) {
       result = Apply(statement);
     } else if constexpr (requires { Apply(statement); }) {
@@ -115,11 +135,11 @@ class Session::State final : public SessionInfo {
   }
 
   void Answer(const ast::QueryPtr& query, ResultSink& sink) {
-    runner_.Run(*query, *catalog_.snapshot(), sink);
+    runner_.Run(*query, *transaction_.ReadFor(*query), sink);
   }
 
   void Answer(const ast::Explain& explain, ResultSink& sink) {
-    runner_.Explain(*explain.query, *catalog_.snapshot(), explain.analyze, sink);
+    runner_.Explain(*explain.query, *transaction_.ReadFor(*explain.query), explain.analyze, sink);
   }
 
   void Answer(const ast::ShowDatabases& show, ResultSink& sink) const {
@@ -131,7 +151,8 @@ class Session::State final : public SessionInfo {
   }
 
   void Answer(const ast::ShowColumns& show, ResultSink& sink) const {
-    ShowColumns(show, *context_.GetTable(show.table)->schema, sink);
+    ShowColumns(show, *context_.GetTable(show.table)->schema,
+                variables_.IsOn(kShowHiddenColumnsVariable), sink);
   }
 
   void Answer(const ast::ShowCreateDatabase& show, ResultSink& sink) const {
@@ -151,26 +172,6 @@ class Session::State final : public SessionInfo {
   }
 
   static void Apply(const ast::Empty& /*empty*/) {}
-
-  StatementResult Apply(const ast::Insert& insert) {
-    const std::string database = context_.OrCurrent(insert.table.database);
-    const SnapshotPtr snapshot = catalog_.snapshot();
-    const TablePtr table = snapshot->GetTable(database, insert.table.name);
-    const auto transaction = catalog_.Begin(database, insert.label.value_or(""));
-    TableWriter writer(manager_.storage(), table);
-    ProduceInsertRows(insert, *table->schema, *snapshot, runner_,
-                      [&](std::span<const Column> rows) {
-                        context_.ThrowIfCancelled();
-                        writer.Append(rows);
-                      });
-    const uint64_t row_count = writer.Finish();
-    context_.ThrowIfCancelled();
-    writer.Commit(*transaction);
-    wrote_since_commit_ = !autocommit();
-    return {.affected_rows = row_count,
-            .info = fmt::format("{{'label':'{}', 'status':'VISIBLE', 'txnId':'{}'}}",
-                                transaction->label(), transaction->id())};
-  }
 
   void Apply(const ast::Use& use) { UseDatabase(use.database); }
 
@@ -208,17 +209,7 @@ class Session::State final : public SessionInfo {
     warnings_ = std::move(warnings);
     variables_ = std::move(changed);
     for (const auto& change : server_changes) change();
-    if (autocommit()) wrote_since_commit_ = false;
-  }
-
-  void Apply(const ast::Commit& /*commit*/) { wrote_since_commit_ = false; }
-
-  void Apply(const ast::Rollback& /*rollback*/) {
-    if (std::exchange(wrote_since_commit_, false)) {
-      warnings_.emplace_back(
-          "ROLLBACK undid nothing: each write is committed when it returns, even with autocommit "
-          "off.");
-    }
+    if (autocommit()) transaction_.set_has_surprise_commit(false);
   }
 
   void Apply(const ast::Kill& kill) {
@@ -232,7 +223,8 @@ class Session::State final : public SessionInfo {
       if (literal->kind == ast::Literal::Kind::kString) return literal->value;
       if (int64_t number = 0; absl::SimpleAtoi(literal->value, &number)) return number;
     }
-    return runner_.Evaluate(expr, *catalog_.snapshot());
+    return runner_.Evaluate(
+        expr, *(query::HasSubquery(expr) ? transaction_.Read() : transaction_.snapshot()));
   }
 
   SessionManager& manager_;
@@ -242,14 +234,14 @@ class Session::State final : public SessionInfo {
   std::string database_;
   Variables variables_;
   std::vector<std::string> warnings_;  // Of the last statement.
-  // With autocommit off, whether the client may believe that it has writes to roll back.
-  bool wrote_since_commit_ = false;
+  SessionTransaction transaction_{manager_.storage()};
   QueryRunner runner_;
   StatementContext context_{.storage = manager_.storage(),
                             .catalog = catalog_,
                             .schema_changes = manager_.schema_changes(),
                             .partition_scheduler = manager_.partition_scheduler(),
                             .runner = runner_,
+                            .transaction = transaction_,
                             .variables = variables_,
                             .current_database = database_,
                             .warnings = warnings_};
@@ -266,6 +258,8 @@ Session::~Session() = default;
 uint32_t Session::id() const { return state_->connection_id(); }
 
 bool Session::autocommit() const { return state_->autocommit(); }
+
+bool Session::in_transaction() const { return state_->in_transaction(); }
 
 void Session::UseDatabase(std::string_view name) { state_->UseDatabase(name); }
 

@@ -24,12 +24,13 @@ class Session {
 
   // What connection_id() returns and KILL takes.
   uint32_t id() const;
-  // The value of @@autocommit, for the protocol's status flags.
+  // For the protocol's status flags: the value of @@autocommit, and whether BEGIN is in force.
   bool autocommit() const;
+  bool in_transaction() const;
 
   // Fails with kUnknownDatabase.
   void UseDatabase(std::string_view name);
-  // Restores the variables' defaults and forgets the warnings.
+  // Rolls back, restores the variables' defaults and forgets the warnings.
   void Reset();
 
   // Runs one statement; sql/parser.h's TakeStatement splits a script. It may throw Error even after

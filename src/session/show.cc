@@ -85,13 +85,15 @@ void ShowTables(const ast::ShowTables& show, const Database& database, ResultSin
   listing.Send(sink);
 }
 
-void ShowColumns(const ast::ShowColumns& show, const TableSchema& schema, ResultSink& sink) {
+void ShowColumns(const ast::ShowColumns& show, const TableSchema& schema, bool with_hidden,
+                 ResultSink& sink) {
   Listing listing = show.full ? Listing{"Field",   "Type",  "Collation",  "Null",   "Key",
                                         "Default", "Extra", "Privileges", "Comment"}
                               : Listing{"Field", "Type", "Null", "Key", "Default", "Extra"};
   for (size_t i = 0; i < schema.columns.size(); ++i) {
     const ColumnSchema& column = schema.columns[i];
-    if (column.is_hidden || !MatchesIgnoringCase(column.name, show.like)) continue;
+    if ((column.is_hidden && !with_hidden) || !MatchesIgnoringCase(column.name, show.like))
+      continue;
     const std::string type = column.type.ToString();
     const std::optional<std::string> default_value = PrintDefault(column);
     const bool is_key = i < schema.key_count;

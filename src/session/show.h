@@ -13,7 +13,8 @@ namespace thetis {
 
 void ShowDatabases(const ast::ShowDatabases& show, const Snapshot& snapshot, ResultSink& sink);
 void ShowTables(const ast::ShowTables& show, const Database& database, ResultSink& sink);
-void ShowColumns(const ast::ShowColumns& show, const TableSchema& schema, ResultSink& sink);
+void ShowColumns(const ast::ShowColumns& show, const TableSchema& schema, bool with_hidden,
+                 ResultSink& sink);
 void ShowCreateDatabase(const Database& database, ResultSink& sink);
 void ShowCreateTable(const Table& table, ResultSink& sink);
 void ShowVariables(const ast::ShowVariables& show, const Variables& variables, Storage& storage,

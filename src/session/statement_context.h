@@ -13,6 +13,7 @@ class Catalog;
 class PartitionScheduler;
 class QueryRunner;
 class SchemaChanges;
+class SessionTransaction;
 class Storage;
 class Variables;
 
@@ -24,6 +25,7 @@ struct StatementResult {
   // Whether the statement gave a result set, even an empty one, to the sink.
   bool has_rows = false;
   uint64_t affected_rows = 0;
+  uint64_t last_insert_id = 0;
   std::string info;
   uint16_t warning_count = 0;
 };
@@ -43,6 +45,7 @@ struct StatementContext {
   SchemaChanges& schema_changes;
   const PartitionScheduler& partition_scheduler;
   QueryRunner& runner;
+  SessionTransaction& transaction;
   const Variables& variables;
   std::string& current_database;
   std::vector<std::string>& warnings;

@@ -35,6 +35,7 @@ constexpr std::string_view kOptionalModes =
 
 const std::map<std::string_view, Definition>& Definitions() {
   static const Definition kOff{.choices = {0}, .is_switch = true};
+  static const Definition kOffOrOn{.choices = {0, 1}, .is_switch = true};
   static const Definition kCharset{{"utf8mb4", "utf8mb3", "utf8"}};
   static const Definition kCollation{
       {"utf8mb4_bin", "utf8mb4_0900_bin", "utf8mb3_bin", "utf8_bin"}};
@@ -50,6 +51,8 @@ const std::map<std::string_view, Definition>& Definitions() {
       {kConnectionCollation, kCollation},
       {"collation_database", {{"utf8mb4_bin"}}},
       {"collation_server", {{"utf8mb4_bin"}}},
+      {"enable_insert_strict", {.choices = {1}, .is_switch = true}},
+      {kPartialUpdateVariable, kOffOrOn},
       {"init_connect", {{""}}},
       {"interactive_timeout", {{kWaitTimeout.count()}}},
       {"license", {{"Apache-2.0"}}},
@@ -57,9 +60,11 @@ const std::map<std::string_view, Definition>& Definitions() {
       {"max_allowed_packet", {{int64_t{kMaxStatementBytes}}}},
       {"net_read_timeout", {{kNetReadTimeout.count()}}},
       {"net_write_timeout", {{kNetWriteTimeout.count()}}},
+      {kNewKeyBehaviorVariable, {{"APPEND", "ERROR"}}},
       {"performance_schema", kOff},
       {"query_cache_size", {{0}}},
       {"query_cache_type", {{"OFF"}}},
+      {kShowHiddenColumnsVariable, kOffOrOn},
       {kSqlMode, {{std::string(kRequiredModes)}}},
       {"sql_select_limit", {{std::numeric_limits<int64_t>::max()}}},
       {"system_time_zone", {{"UTC"}}},
@@ -146,7 +151,9 @@ std::string Variables::GetText(std::string_view name) const {
   return ToText(Get(name), Find(name).second);
 }
 
-bool Variables::autocommit() const { return std::get<int64_t>(Get(kAutocommit)) == 1; }
+bool Variables::IsOn(std::string_view name) const { return std::get<int64_t>(Get(name)) == 1; }
+
+bool Variables::autocommit() const { return IsOn(kAutocommit); }
 
 std::optional<std::string> Variables::Set(std::string_view name, const VariableValue& value) {
   const auto& [lasting_name, definition] = Find(name);

@@ -10,6 +10,9 @@
 
 namespace thetis {
 
+inline constexpr std::string_view kPartialUpdateVariable = "enable_unique_key_partial_update";
+inline constexpr std::string_view kNewKeyBehaviorVariable = "partial_update_new_key_behavior";
+
 // One session's system variables. A new object has the global values. Names are in lower case, and
 // an unknown one fails with kUnknownVariable.
 class Variables {
@@ -20,6 +23,8 @@ class Variables {
   const VariableValue& Get(std::string_view name) const;
   // As SHOW VARIABLES prints it.
   std::string GetText(std::string_view name) const;
+  // For a switch.
+  bool IsOn(std::string_view name) const;
   bool autocommit() const;
 
   // Fails with kUnsupported unless the value describes what Thetis does. The exception is a

@@ -5,6 +5,7 @@
 #include "sql/column_parser.h"
 #include "sql/model_keywords.h"
 #include "sql/partition_parser.h"
+#include "sql/query_parser.h"
 
 namespace thetis {
 namespace {
@@ -45,7 +46,12 @@ ast::Statement ParseCreateTable(TokenStream& tokens) {
                                 .if_not_exists = create.if_not_exists,
                                 .original = std::move(original)};
   }
-  if (tokens.Accept("(")) create.columns = ParseColumns(tokens);
+  std::vector<std::string> column_names;
+  if (tokens.At("(") && (tokens.Peek(2).text == "," || tokens.Peek(2).text == ")")) {
+    column_names = tokens.ExpectColumnNames();
+  } else if (tokens.Accept("(")) {
+    create.columns = ParseColumns(tokens);
+  }
   if (tokens.AcceptAny({"ENGINE =", "ENGINE"}) && !tokens.Accept("OLAP")) {
     tokens.FailUnsupported("An ENGINE other than OLAP");
   }
@@ -56,7 +62,15 @@ ast::Statement ParseCreateTable(TokenStream& tokens) {
   if (tokens.Accept("DISTRIBUTED BY")) create.distribution = ParseDistribution(tokens);
   tokens.Refuse({"ROLLUP"});
   if (tokens.Accept("PROPERTIES")) create.properties = tokens.ExpectProperties();
-  if (tokens.AtAny({"AS", "SELECT"})) tokens.FailUnsupported("CREATE TABLE ... AS SELECT");
+  if (tokens.Accept("AS") || tokens.AtAny({"SELECT", "WITH"})) {
+    if (!create.columns.empty()) {
+      tokens.FailSyntax("CREATE TABLE ... AS takes its types from the query, so list only names");
+    }
+    return ast::CreateTableAs{.definition = std::move(create),
+                              .column_names = std::move(column_names),
+                              .query = QueryParser(tokens).ParseQuery()};
+  }
+  if (!column_names.empty()) tokens.FailExpected("AS and a query, or a type for each column");
   if (create.columns.empty()) tokens.FailExpected("the columns, in parentheses after the name");
   return create;
 }

@@ -13,6 +13,7 @@
 #include "sql/recycle_parser.h"
 #include "sql/row_choice_parser.h"
 #include "sql/token_stream.h"
+#include "sql/write_parser.h"
 
 namespace thetis {
 namespace {
@@ -36,8 +37,8 @@ class StatementParser {
 
  private:
   ast::Statement ParseBody() {
+    if (auto write = AcceptWrite(tokens_)) return *std::move(write);
     if (AtQuery()) return queries_.ParseQuery();
-    if (tokens_.Accept("INSERT")) return ParseInsert();
     if (tokens_.Accept("EXPLAIN")) return ParseExplain();
     if (tokens_.AcceptAny({"DESC", "DESCRIBE"})) return ParseDescribe();
     if (tokens_.Accept("SHOW")) return ParseShow();
@@ -48,19 +49,13 @@ class StatementParser {
     if (tokens_.Accept("ALTER TABLE")) return ParseAlterTable(tokens_);
     if (tokens_.Accept("TRUNCATE")) return ParseTruncate(tokens_);
     if (tokens_.Accept("RECOVER")) return ParseRecover(tokens_);
-    if (tokens_.AcceptAny({"COMMIT WORK", "COMMIT"})) return ast::Commit{};
-    if (tokens_.AcceptAny({"ROLLBACK WORK", "ROLLBACK"})) return ast::Rollback{};
     if (tokens_.Accept("KILL")) return ParseKill();
     if (tokens_.Accept("ADMIN")) return ParseAdmin();
     if (tokens_.At(Token::Kind::kEnd)) return ast::Empty{};
-    tokens_.Refuse({"UPDATE",    "DELETE",      "MERGE",   "REPLACE",
-                    "ALTER",     "RENAME",      "BEGIN",   "START TRANSACTION",
-                    "SAVEPOINT", "GRANT",       "REVOKE",  "LOAD",
-                    "EXPORT",    "BACKUP",      "RESTORE", "REFRESH",
-                    "PAUSE",     "RESUME",      "STOP",    "CANCEL",
-                    "ANALYZE",   "BUILD INDEX", "SWITCH",  "PREPARE",
-                    "EXECUTE",   "LOCK",        "UNLOCK",  "CALL",
-                    "SYNC",      "HELP"});
+    tokens_.Refuse({"MERGE", "REPLACE", "ALTER",   "RENAME",      "SAVEPOINT", "GRANT",   "REVOKE",
+                    "LOAD",  "EXPORT",  "BACKUP",  "RESTORE",     "REFRESH",   "PAUSE",   "RESUME",
+                    "STOP",  "CANCEL",  "ANALYZE", "BUILD INDEX", "SWITCH",    "PREPARE", "EXECUTE",
+                    "LOCK",  "UNLOCK",  "CALL",    "SYNC",        "HELP"});
     tokens_.FailExpected("a statement, such as SELECT, INSERT, CREATE or SHOW");
   }
 
@@ -111,32 +106,6 @@ class StatementParser {
     drop.name = ParseDatabaseName();
     drop.force = tokens_.Accept("FORCE");
     return drop;
-  }
-
-  ast::Insert ParseInsert() {
-    if (!tokens_.Accept("INTO")) FailObject("INSERT", {"OVERWRITE", "IGNORE"}, "INTO");
-    ast::Insert insert{.table = tokens_.ExpectTableName()};
-    tokens_.Refuse({"PARTITION", "TEMPORARY PARTITION"});
-    if (tokens_.Accept("WITH LABEL")) insert.label = tokens_.ExpectName("a label");
-    if (tokens_.At("(") && !tokens_.AtAny({"( SELECT", "( WITH", "( ("})) {
-      insert.columns = tokens_.ExpectColumnNames();
-    }
-    if (tokens_.AcceptAny({"VALUES", "VALUE"})) {
-      insert.source = tokens_.ExpectList([&] { return ParseRow(); });
-    } else if (AtQuery()) {
-      insert.source = queries_.ParseQuery();
-    } else {
-      tokens_.FailExpected("VALUES or a query");
-    }
-    tokens_.Refuse({"ON DUPLICATE KEY UPDATE"});
-    return insert;
-  }
-
-  ast::Insert::Row ParseRow() {
-    tokens_.Expect("(");
-    ast::Insert::Row row = tokens_.ExpectList([&] { return queries_.ParseExprOrDefault(); });
-    if (!tokens_.Accept(")")) tokens_.FailExpected("',' or ')'");
-    return row;
   }
 
   ast::Explain ParseExplain() {

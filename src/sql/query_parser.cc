@@ -79,17 +79,19 @@ bool QueryParser::AtQueryContinuation() const {
   return tokens_.AtAny({"UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT"});
 }
 
+std::vector<ast::Cte> QueryParser::AcceptWith() {
+  tokens_.Refuse({"WITH RECURSIVE"});
+  if (!tokens_.Accept("WITH")) return {};
+  return tokens_.ExpectList([&] {
+    // Each may read the one before it, so they nest once their names are resolved.
+    PushDown();
+    return ParseCte();
+  });
+}
+
 ast::QueryPtr QueryParser::ParseQuery() {
   const Level level(*this);
-  tokens_.Refuse({"WITH RECURSIVE"});
-  std::vector<ast::Cte> with;
-  if (tokens_.Accept("WITH")) {
-    with = tokens_.ExpectList([&] {
-      // Each may read the one before it, so they nest once their names are resolved.
-      PushDown();
-      return ParseCte();
-    });
-  }
+  std::vector<ast::Cte> with = AcceptWith();
   ast::QueryPtr query = ContinueQuery(ParseQueryOperand());
   if (!with.empty()) {
     if (!query->with.empty()) query = MakeQuery(std::move(query));
@@ -267,6 +269,17 @@ ast::TableRefPtr QueryParser::ParseTable() {
   }
   return MakeTable(
       ast::NamedTable{.name = std::move(name), .alias = tokens_.AcceptAlias().value_or("")});
+}
+
+void QueryParser::AcceptPartitions(ast::NamedTable& table) {
+  table.partitions_are_temporary = tokens_.AtAny({"TEMPORARY PARTITION", "TEMPORARY PARTITIONS"});
+  if (table.partitions_are_temporary) tokens_.Take();
+  if (!table.partitions_are_temporary && !tokens_.AtAny({"PARTITION", "PARTITIONS ("})) return;
+  tokens_.Take();
+  const auto name = [&] { return tokens_.ExpectName("a partition name"); };
+  const bool is_list = tokens_.Accept("(");
+  table.partitions = is_list ? tokens_.ExpectList(name) : std::vector{name()};
+  if (is_list) tokens_.Expect(")");
 }
 
 // Gives joined tables, or a derived table that has no alias yet. Which one `((SELECT 1)` starts

@@ -25,6 +25,11 @@ class QueryParser {
   std::optional<ast::Literal> AcceptLiteral();
   // After @@.
   ast::SystemVariable ParseSystemVariable();
+  // The parts of a query that writes have too.
+  std::vector<ast::Cte> AcceptWith();
+  ast::TableRefPtr ParseFrom();
+  void AcceptPartitions(ast::NamedTable& table);
+  ast::ColumnRef ParseColumnRef();
 
   // Loosest first.
   enum class Precedence : uint8_t {
@@ -81,7 +86,6 @@ class QueryParser {
   ast::SelectItem ParseSelectItem();
   bool AtStar() const;
   ast::Star ParseStar();
-  ast::TableRefPtr ParseFrom();
   ast::TableRefPtr ContinueFrom(ast::TableRefPtr first);
   ast::TableRefPtr ContinueJoins(ast::TableRefPtr left);
   ast::TableRefPtr ParseTable();
@@ -100,7 +104,6 @@ class QueryParser {
   ast::ExprPtr ParseInParentheses();
   ast::QueryPtr ParseSubquery(std::invocable auto parse);
   ast::ExprPtr ParseWord();
-  ast::ColumnRef ParseColumnRef();
   ast::Case ParseCase();
 
   // call_parser.cc

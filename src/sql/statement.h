@@ -10,6 +10,7 @@
 #include "sql/ast.h"
 #include "sql/recycle_statement.h"
 #include "sql/table_statement.h"
+#include "sql/write_statement.h"
 
 namespace thetis::ast {
 
@@ -21,12 +22,10 @@ struct Explain {
   bool analyze = false;
 };
 
-struct Insert {
-  using Row = std::vector<ExprPtr>;
-  TableName table;
-  std::optional<std::string> label;
-  std::optional<std::vector<std::string>> columns;
-  std::variant<std::vector<Row>, QueryPtr> source;
+struct CreateTableAs {
+  CreateTable definition;                 // Without columns.
+  std::vector<std::string> column_names;  // Empty for the query's.
+  QueryPtr query;
 };
 
 struct CreateDatabase {
@@ -86,10 +85,6 @@ struct Set {
   std::vector<Assignment> assignments;
 };
 
-struct Commit {};
-
-struct Rollback {};
-
 struct Kill {
   uint64_t connection_id = 0;
   bool query_only = false;
@@ -100,11 +95,12 @@ struct CompactTable {
 };
 
 using Statement =
-    std::variant<Empty, QueryPtr, Explain, Insert, CreateDatabase, DropDatabase, Use, CreateTable,
-                 CreateTableLike, DropTable, AlterTable, ReplaceTable, ShowDatabases, ShowTables,
-                 ShowColumns, ShowCreateTable, ShowCreateDatabase, ShowVariables, ShowWarnings, Set,
-                 Commit, Rollback, Kill, CompactTable, AlterPartitions, Truncate, ShowPartitions,
-                 ShowTablets, ShowTablet, ShowDynamicPartitionTables, ShowSchemaChanges,
-                 RecoverDatabase, RecoverTable, RecoverPartition, EraseRecycled, ShowRecycleBin>;
+    std::variant<Empty, QueryPtr, Explain, Insert, Update, Delete, Begin, CreateDatabase,
+                 DropDatabase, Use, CreateTable, CreateTableLike, CreateTableAs, DropTable,
+                 AlterTable, ReplaceTable, ShowDatabases, ShowTables, ShowColumns, ShowCreateTable,
+                 ShowCreateDatabase, ShowVariables, ShowWarnings, Set, Commit, Rollback, Kill,
+                 CompactTable, AlterPartitions, Truncate, ShowPartitions, ShowTablets, ShowTablet,
+                 ShowDynamicPartitionTables, ShowSchemaChanges, RecoverDatabase, RecoverTable,
+                 RecoverPartition, EraseRecycled, ShowRecycleBin>;
 
 }  // namespace thetis::ast

@@ -4,6 +4,7 @@
 
 #include "catalog/commit_log.h"
 #include "segment/stripe_encoder.h"
+#include "table/auto_increment.h"
 #include "table/auto_partitions.h"
 #include "table/compactor.h"
 #include "table/segment_cache.h"
@@ -29,6 +30,7 @@ Storage::Storage(const StorageOptions& options)
       writers_(std::make_unique<WriterRegistry>()),
       gates_(std::make_unique<TableGates>()),
       pending_partitions_(std::make_unique<PendingPartitions>(catalog_)),
+      auto_increment_(std::make_unique<AutoIncrement>(catalog_)),
       stripe_weight_bytes_(
           std::min(kStripeWeightBytes, options.memory_limit_bytes * 2 / 5 / kStripesInCompaction)),
       compactor_(std::make_unique<Compactor>(*this, options.memory_limit_bytes * 2 / 5)) {}

@@ -14,7 +14,9 @@
 
 namespace thetis {
 
+class AutoIncrement;
 class Compactor;
+class ExpressionCompiler;
 class PendingPartitions;
 class SegmentCache;
 class TableGates;
@@ -39,6 +41,9 @@ class Storage {
   // asked often whether to give up, with kCancelled.
   void Compact(uint64_t table_id, const std::function<bool()>& stop = {});
 
+  // Before any table with a generated column is made or written. It must outlive the writers.
+  void set_expression_compiler(ExpressionCompiler& compiler) { expression_compiler_ = &compiler; }
+
   // For writers, scans and compaction.
   const std::shared_ptr<FileStore>& files() const { return files_; }
   SegmentCache& segments() { return *segments_; }
@@ -47,6 +52,8 @@ class Storage {
   WriterRegistry& writers() { return *writers_; }
   TableGates& gates() { return *gates_; }
   PendingPartitions& pending_partitions() { return *pending_partitions_; }
+  AutoIncrement& auto_increment() { return *auto_increment_; }
+  ExpressionCompiler& expression_compiler() { return *expression_compiler_; }
   Compactor& compactor() { return *compactor_; }
   // The weight at which a stripe ends, which is lower when memory is short.
   size_t stripe_weight_bytes() const { return stripe_weight_bytes_; }
@@ -61,6 +68,8 @@ class Storage {
   std::unique_ptr<WriterRegistry> writers_;
   std::unique_ptr<TableGates> gates_;
   std::unique_ptr<PendingPartitions> pending_partitions_;
+  std::unique_ptr<AutoIncrement> auto_increment_;
+  ExpressionCompiler* expression_compiler_ = nullptr;
   size_t stripe_weight_bytes_;
   std::unique_ptr<Compactor> compactor_;
 };

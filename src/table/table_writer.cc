@@ -46,6 +46,7 @@ bool IsSmall(std::span<const RowBlock> blocks) {
 TableWriter::TableWriter(Storage& storage, TablePtr table, WriteOptions options)
     : storage_(storage),
       staged_{.table = std::move(table), .options = std::move(options)},
+      computed_(storage, *staged_.table, staged_.options),
       router_(storage, staged_.table, staged_.options),
       deleted_rows_(*staged_.table),
       reservation_(std::in_place, storage.write_budget()),
@@ -137,6 +138,12 @@ void TableWriter::RunFill(size_t input_bytes, Fill& fill, Piece& piece) {
   piece.begin = buffer.row_count();
   fill(buffer);
   piece.end = buffer.row_count();
+  try {
+    computed_.Fill(buffer, piece.begin);
+  } catch (const RowError& error) {
+    piece.failure = std::make_unique<RowError>(error);
+    buffer.Truncate(piece.begin);
+  }
   const size_t added = std::max(buffer.memory_bytes(), bytes_before) - bytes_before;
   buffered_bytes_ += added;
   reservation_->Grow(added * kBytesPerBufferedByte);
@@ -154,6 +161,7 @@ void TableWriter::Flush(bool is_last) {
     for (const auto& buffer : std::exchange(buffers_, {})) blocks.push_back(buffer->Finish());
     Buffer<RowRef> rows;
     for (const Piece& piece : pieces_) {
+      if (piece.failure) throw piece.failure->After(row_count_ + rows.size());
       for (uint32_t row = piece.begin; row < piece.end; ++row)
         rows.push_back({.block = piece.buffer, .row = row});
     }

@@ -14,6 +14,8 @@
 #include <vector>
 
 #include "segment/row_buffer.h"
+#include "table/computed_columns.h"
+#include "table/row_error.h"
 #include "table/row_router.h"
 #include "table/row_selection.h"
 #include "table/staged_write.h"
@@ -25,7 +27,7 @@ namespace thetis {
 // Destroying it uncommitted leaves nothing behind.
 //
 // Callers give only values that fit their columns, with no NULL in a NOT NULL column, except as
-// WriteOptions says. Rows have every column of the table, hidden ones too.
+// WriteOptions and IsComputed say. Rows have every column of the table, hidden ones too.
 class TableWriter {
  public:
   // Adds whole rows to a buffer that no other thread is using.
@@ -48,6 +50,8 @@ class TableWriter {
 
   // Waits for the fills, then stores and syncs every row. Returns how many were added.
   uint64_t Finish();
+  // The lowest AUTO_INCREMENT value that was made for them.
+  std::optional<int64_t> first_generated_id() const { return computed_.first_id(); }
   // After Finish, one of these. Commit makes the write visible, durably; writes that wait for the
   // same table share the work and the sync.
   void Commit(const Transaction& transaction);
@@ -61,6 +65,8 @@ class TableWriter {
     uint32_t buffer = 0;
     uint32_t begin = 0;
     uint32_t end = 0;
+    // Thrown once the rows before it have been counted.
+    std::unique_ptr<RowError> failure;
   };
 
   std::unique_lock<std::mutex> Enter();
@@ -76,6 +82,7 @@ class TableWriter {
   Storage& storage_;
   StagedWrite staged_;
   std::vector<Type> types_;
+  ComputedColumns computed_;
   RowRouter router_;
   RowSelection deleted_rows_;
 

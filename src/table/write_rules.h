@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "catalog/snapshot.h"
+#include "table/generated_column.h"
 #include "table/write_options.h"
 
 // Which columns a write must and may give. INSERT and Stream Load follow the same rules.
@@ -31,5 +35,20 @@ std::vector<size_t> DefaultWriteColumns(const TableSchema& schema);
 // inputs of generated columns, and adds those columns to its set.
 void ApplyWriteRules(Storage& storage, const Table& table, std::span<const size_t> given,
                      WriteOptions& options);
+
+// Null if the table has no generated column.
+std::shared_ptr<const GeneratedColumns> CompileGeneratedColumns(Storage& storage,
+                                                                const Table& table);
+
+struct ColumnRefusal {
+  size_t column;
+  std::string cause;
+};
+
+// Adds to a partial update's column set the generated columns whose inputs it has, or returns one
+// of which it has only some.
+std::optional<ColumnRefusal> AddGeneratedColumns(const TableSchema& schema,
+                                                 const GeneratedColumns& generated,
+                                                 std::string& set);
 
 }  // namespace thetis

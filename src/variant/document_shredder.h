@@ -34,6 +34,8 @@ class DocumentShredder {
   // Adds SQL NULL.
   void AddNull() { documents_.rows.push_back({}); }
 
+  // The rows so far, without their paths' uses.
+  const ShreddedDocuments& added() const { return documents_; }
   size_t row_count() const { return documents_.rows.size(); }
   void Truncate(size_t rows) { documents_.rows.resize(std::min(rows, row_count())); }
   size_t memory_bytes() const { return documents_.memory_bytes() + table_.memory_bytes(); }

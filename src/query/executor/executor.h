@@ -30,6 +30,8 @@ class Connection {
  public:
   explicit Connection(Executor& executor);
 
+  duckdb::ClientContext& context() { return context_; }
+
   // `types` are those that lowering found for the query's columns.
   Plan Prepare(QueryNode query, std::span<const Type> types);
 

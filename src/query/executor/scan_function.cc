@@ -134,7 +134,8 @@ unique_ptr<duckdb::GlobalTableFunctionState> InitGlobal(duckdb::ClientContext& c
                                                         duckdb::TableFunctionInitInput& input) {
   const auto& binding = input.bind_data->Cast<ScanBinding>();
   auto state = make_uniq<GlobalState>();
-  ScanRequest request{.may_skip_null_rows = binding.may_skip_null_rows};
+  ScanRequest request{.may_skip_null_rows = binding.may_skip_null_rows,
+                      .with_tombstones = binding.source.shows_hidden};
   for (const duckdb::column_t id : input.column_ids) {
     if (id == duckdb::COLUMN_IDENTIFIER_EMPTY) continue;
     request.columns.push_back(id == duckdb::COLUMN_IDENTIFIER_ROW_ID

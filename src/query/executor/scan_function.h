@@ -28,6 +28,8 @@ struct ScanSource {
   Storage& storage;
   std::string database;
   TablePtr table;
+  // As show_hidden_columns asks: with tombstones.
+  bool shows_hidden = false;
   std::vector<ScanColumn> columns;
   duckdb::vector<std::string> names;
 };

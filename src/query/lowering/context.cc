@@ -29,6 +29,11 @@ Context::Step::Step(Context& context) : context_(context) {
   ++context.depth_;
 }
 
+bool Context::shows_hidden_columns() const {
+  return !changes_rows_ &&
+         session_.GetSystemVariable(kShowHiddenColumnsVariable, false) == VariableValue(1);
+}
+
 void Context::CountUse(const ast::Expr& expr) {
   if (steps_ < kMaxUses) return;  // Spares ordinary queries the counting.
   if (expr.As<ast::Literal>() != nullptr || expr.As<ast::ColumnRef>() != nullptr) return;

@@ -36,7 +36,17 @@ class Context {
 
   const SessionInfo& session() const { return session_; }
   // The one time that now() has throughout the statement.
-  std::chrono::system_clock::time_point start_time() const { return start_time_; }
+  std::chrono::system_clock::time_point start_time() const {
+    has_read_clock_ = true;
+    return start_time_;
+  }
+  bool has_read_clock() const { return has_read_clock_; }
+
+  // Whether tables offer their rows' ids, for UPDATE and DELETE.
+  bool changes_rows() const { return changes_rows_; }
+  void ChangeRows() { changes_rows_ = true; }
+  // Whether * has the hidden columns, and tables their tombstones.
+  bool shows_hidden_columns() const;
 
   // Whether expressions carry their text, for EXPLAIN.
   bool labels_expressions() const { return labels_expressions_; }
@@ -49,6 +59,7 @@ class Context {
   // A relation's name in the executor, unique in the statement.
   std::string NewAlias() { return "t" + std::to_string(aliases_++); }
 
+  const std::list<ScanSource>& sources() const { return sources_; }
   ScanSource& OpenTable(const ast::TableName& name);
 
  private:
@@ -56,6 +67,8 @@ class Context {
   const Snapshot& snapshot_;
   const SessionInfo& session_;
   std::chrono::system_clock::time_point start_time_ = std::chrono::system_clock::now();
+  mutable bool has_read_clock_ = false;
+  bool changes_rows_ = false;
   bool labels_expressions_ = false;
   std::list<ScanSource> sources_;
   std::unordered_map<const ast::Expr*, size_t> uses_;

@@ -90,11 +90,16 @@ class FromLowering {
     ScanSource& source = context_.OpenTable(table.name);
     const std::string alias = context_.NewAlias();
     Input input{.node = ScanNode(source, alias)};
-    for (const ColumnSchema& column : source.table->schema->columns) {
-      input.columns.push_back({.name = column.name, .read = [&source, &column, alias] {
-                                 return ReadStored(source, column, alias);
-                               }});
-    }
+    const auto add = [&](const ColumnSchema& column) {
+      input.columns.push_back(
+          {.name = column.name,
+           .read = [&source, &column, alias] { return ReadStored(source, column, alias); },
+           .is_hidden = column.is_hidden && !source.shows_hidden});
+    };
+    source.shows_hidden =
+        source.table->schema->delete_sign_column && context_.shows_hidden_columns();
+    for (const ColumnSchema& column : source.table->schema->columns) add(column);
+    if (context_.changes_rows()) add(RowIdColumn());
     return Name(std::move(input), source.database, name);
   }
 

@@ -89,21 +89,26 @@ void AddLimit(const ast::Query& query, duckdb::SelectNode& select) {
   if (limit->limit || limit->offset) select.modifiers.push_back(std::move(limit));
 }
 
+// The result points into `bindings`.
+Surroundings BindCtes(std::span<const ast::Cte> with, Surroundings surroundings,
+                      std::list<CteBinding>& bindings) {
+  std::set<std::string_view> names;
+  for (const ast::Cte& cte : with) {
+    if (!names.insert(cte.name).second) {
+      Fail(ErrorCode::kAmbiguousName, "WITH defines '{}' twice. Rename one of them.", cte.name);
+    }
+    surroundings.cte = &bindings.emplace_back(cte, surroundings);
+  }
+  return surroundings;
+}
+
 }  // namespace
 
 Relation LowerQuery(const ast::Query& query, const Surroundings& surroundings) {
   const Context::Step step(surroundings.context);
   surroundings.context.CountRelation();
-  Surroundings inner = surroundings;
   std::list<CteBinding> ctes;
-  std::set<std::string_view> names;
-  for (const ast::Cte& cte : query.with) {
-    if (!names.insert(cte.name).second) {
-      Fail(ErrorCode::kAmbiguousName, "WITH defines '{}' twice. Rename one of them.", cte.name);
-    }
-    inner.cte = &ctes.emplace_back(cte, inner);
-  }
-  Relation relation = LowerBody(query, inner);
+  Relation relation = LowerBody(query, BindCtes(query.with, surroundings, ctes));
   AddLimit(query, *relation.node);
   return relation;
 }
@@ -115,6 +120,26 @@ Relation LowerRow(std::span<const ast::Expr* const> expressions, Context& contex
   row.node->from_table = LowerFrom(nullptr, scope.surroundings).node;
   for (const ast::Expr* expression : expressions) row.AddColumn("", lowering.Lower(*expression));
   return row;
+}
+
+Relation LowerMatchedRows(const ast::MatchedRows& rows,
+                          std::span<const ast::Expr* const> expressions, Context& context) {
+  context.ChangeRows();
+  std::list<CteBinding> ctes;
+  const Surroundings surroundings = BindCtes(rows.with, {context}, ctes);
+  Input input = LowerFrom(rows.from.get(), surroundings);
+  const Scope scope{.surroundings = surroundings, .columns = input.columns};
+  Relation matched;
+  if (rows.where) {
+    matched.node->where_clause =
+        AsCondition(ExpressionLowering(scope, {.name = "WHERE"}).Lower(*rows.where));
+  }
+  const ExpressionLowering lowering(scope, {.name = "SET"});
+  for (const ast::Expr* expression : expressions) {
+    matched.AddColumn("", lowering.Lower(*expression));
+  }
+  matched.node->from_table = std::move(input.node);
+  return matched;
 }
 
 }  // namespace thetis::query

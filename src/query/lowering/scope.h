@@ -42,6 +42,8 @@ struct ScopeColumn {
   std::function<Term()> read;
   // One of a pair that USING has merged, which only its table's name still reaches.
   bool is_merged = false;
+  // Left out of *.
+  bool is_hidden = false;
 };
 
 // The column that `parts` name, or null. Fails with kAmbiguousName.

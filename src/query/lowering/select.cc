@@ -100,7 +100,8 @@ class SelectLowering {
     std::vector<Item> items;
     for (const ScopeColumn& column : input_.columns) {
       const Context::Step step(scope_.surroundings.context);
-      if (column.IsUnder(star.qualifier)) items.push_back({.name = column.name, .column = &column});
+      if (column.is_hidden || !column.IsUnder(star.qualifier)) continue;
+      items.push_back({.name = column.name, .column = &column});
     }
     if (items.empty()) {
       if (star.qualifier.empty())

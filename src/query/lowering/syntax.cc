@@ -65,4 +65,21 @@ bool AnyExpression(const ast::Expr& root, const std::function<bool(const ast::Ex
   return Search(test).In(root);
 }
 
+bool HasSubquery(const ast::Expr& root) {
+  return AnyExpression(root, [](const ast::Expr& expr) {
+    return expr.As<ast::ScalarSubquery>() != nullptr || expr.As<ast::InSubquery>() != nullptr ||
+           expr.As<ast::Exists>() != nullptr;
+  });
+}
+
+bool MayReadTables(const ast::Query& query) {
+  const auto* select = std::get_if<ast::Select>(&query.body);
+  if (select == nullptr || select->from || select->where || select->having ||
+      !select->group_by.empty() || !query.order_by.empty()) {
+    return true;
+  }
+  return std::ranges::any_of(select->items,
+                             [](const ast::SelectItem& item) { return HasSubquery(*item.expr); });
+}
+
 }  // namespace thetis::query

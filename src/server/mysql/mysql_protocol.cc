@@ -70,7 +70,10 @@ class MysqlProtocol::MysqlConnection final : public Connection {
   void Cancel() override { session_.Cancel(); }
 
  private:
-  uint16_t status() const { return session_.autocommit() ? mysql::kStatusAutocommit : 0; }
+  uint16_t status() const {
+    return (session_.autocommit() ? mysql::kStatusAutocommit : 0) |
+           (session_.in_transaction() ? mysql::kStatusInTransaction : 0);
+  }
   mysql::Framing framing() const {
     return (capabilities_ & mysql::kClientDeprecateEof) != 0 ? mysql::Framing::kOkPackets
                                                              : mysql::Framing::kEofPackets;

@@ -16,7 +16,7 @@ void SendOkAs(uint8_t header, PacketChannel& channel, uint16_t status,
   channel.Send([&](PayloadWriter& payload) {
     payload.Byte(header)
         .CountedInteger(result.affected_rows)
-        .CountedInteger(0)  // The last id that an insert generated.
+        .CountedInteger(result.last_insert_id)
         .Integer(status, 2)
         .Integer(result.warning_count, 2)
         .CountedString(result.info);

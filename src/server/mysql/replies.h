@@ -14,6 +14,7 @@
 namespace thetis::mysql {
 
 // Status flags.
+inline constexpr uint16_t kStatusInTransaction = 1U << 0;
 inline constexpr uint16_t kStatusAutocommit = 1U << 1;
 inline constexpr uint16_t kStatusMoreResults = 1U << 3;
 
