@@ -31,6 +31,14 @@ def test_sorts_and_aggregates_spill_past_the_memory_limit(tmp_path):
         assert last == [("a word that takes up quite some room 999999",)]
 
 
+def test_a_bitmap_past_the_memory_limit_fails_its_query_alone(tmp_path):
+    sparse = 'SELECT bitmap_union_count(to_bitmap(number * 65536)) FROM numbers("number" = "{}")'
+    with Server(tmp_path, "--memory-limit", "256M") as server:
+        db = Database(server, "test")
+        assert "more memory" in db.error(sparse.format(10_000_000))[1]
+        assert db.sql(sparse.format(400_000)) == [(400_000,)]
+
+
 def test_columns_that_double_at_each_level_are_not_expanded(pair):
     doubled = nest("SELECT a + a AS a, label FROM ({}) t", "SELECT * FROM pair", 40)
     assert pair.sql(f"{doubled} ORDER BY a LIMIT 1") == [(2**40, "one")]
