@@ -32,6 +32,8 @@ std::optional<size_t> TableSchema::FindColumn(std::string_view name) const {
 
 SegmentSchema SegmentSchemaOf(const TableSchema& table) {
   SegmentSchema schema{.key_count = table.key_count, .has_key_filter = table.has_one_row_per_key()};
+  const auto row_store = table.properties.find("store_row_column");
+  schema.has_small_pages = row_store != table.properties.end() && row_store->second == "true";
   schema.columns.reserve(table.columns.size());
   for (const ColumnSchema& column : table.columns) {
     schema.columns.push_back({.id = column.id,

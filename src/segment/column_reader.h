@@ -26,6 +26,9 @@ class ColumnReader {
   // is part of `rows` or lasts as long as the reader.
   virtual RowList Prune(const ValueRange& /*range*/, RowList rows) { return rows; }
 
+  // Those of the consecutive `rows` that lie in one page with `row`, which is among them.
+  virtual RowList PageAround(size_t /*row*/, RowList rows) { return rows; }
+
   // Fills the empty column `out` with the values of `rows`. Successive calls ask for later rows.
   virtual void Read(RowList rows, Column& out) = 0;
 };

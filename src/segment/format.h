@@ -104,6 +104,8 @@ struct SegmentSchema {
   size_t key_count = 0;
   // Whether stripes carry a filter of their keys, for finding rows by key.
   bool has_key_filter = false;
+  // Whether string pages are kept small, for reading single rows.
+  bool has_small_pages = false;
 };
 
 }  // namespace thetis

@@ -1,6 +1,7 @@
 #include "segment/run_reader.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "segment/encoding/column_page.h"
 
@@ -51,6 +52,19 @@ RowList RunReader::Prune(const ValueRange& range, RowList rows) {
                     std::ranges::upper_bound(rows, present[page.end() - 1])});
   }
   return pruned_;
+}
+
+// The NULLs between two pages go with the first.
+RowList RunReader::PageAround(size_t row, RowList rows) {
+  const RowList present = PresentRows();
+  size_t begin = rows.front();
+  const size_t end = begin + rows.size();
+  for (const Page& page : pages() | std::views::drop(1)) {
+    const size_t start = present[page.first];
+    if (start > row) return RowRange(begin, std::min(end, start));
+    begin = std::max(begin, start);
+  }
+  return RowRange(begin, end);
 }
 
 void RunReader::DecodePage(const Page& page, bool read_ahead, Column& out) {

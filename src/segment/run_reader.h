@@ -24,6 +24,7 @@ class RunReader final : public SparseReader {
   RowList PresentRows() override;
   std::optional<size_t> RenumberPresentRows() override;
   RowList Prune(const ValueRange& range, RowList rows) override;
+  RowList PageAround(size_t row, RowList rows) override;
 
  private:
   void AppendValues(RowList places, Column& out) override;

@@ -52,6 +52,8 @@ class WidenedReader final : public ColumnReader {
     return keeps_ranges_ ? stored_.Prune(range, rows) : rows;
   }
 
+  RowList PageAround(size_t row, RowList rows) override { return stored_.PageAround(row, rows); }
+
   void Read(RowList rows, Column& out) override {
     Column values(formers_.front().type);
     stored_.Read(rows, values);

@@ -14,7 +14,9 @@ namespace thetis {
 namespace {
 
 Chunk WriteColumnChunk(std::span<const Column* const> sources, std::span<const RowRef> rows,
-                       Bytes& stripe) {
+                       bool has_small_pages, Bytes& stripe) {
+  constexpr size_t kSmallPageStringBytes = size_t{8} << 10;
+  const size_t max_bytes = has_small_pages ? kSmallPageStringBytes : kPageStringBytes;
   Buffer<StripeRow> present;
   PageListWriter list;
   Column page(sources.front()->type());
@@ -23,7 +25,7 @@ Chunk WriteColumnChunk(std::span<const Column* const> sources, std::span<const R
       page.Resize(std::min(kMaxPageValues, rows.size() - row));
       const std::span<T> values = page.values<T>();
       size_t count = 0;
-      for (size_t bytes = 0; row < rows.size() && count < values.size() && bytes < kPageStringBytes;
+      for (size_t bytes = 0; row < rows.size() && count < values.size() && bytes < max_bytes;
            ++row) {
         const Column& source = *sources[rows[row].block];
         if (source.IsNull(rows[row].row)) continue;
@@ -98,12 +100,13 @@ Chunk StripeEncoder::WriteColumn(const PickedRows& picked, size_t column, size_t
     Buffer<RowRef> rows(count);
     for (uint32_t i = 0; i < count; ++i)
       rows[i] = {.block = 0, .row = static_cast<uint32_t>(first + i)};
-    return WriteColumnChunk({&own, 1}, rows, stripe);
+    return WriteColumnChunk({&own, 1}, rows, schema_.has_small_pages, stripe);
   }
   std::vector<const Column*> sources;
   sources.reserve(blocks_.size());
   for (const RowBlock* block : blocks_) sources.push_back(&block->column(column));
-  return WriteColumnChunk(sources, picked.RefsOf(column).subspan(first, count), stripe);
+  return WriteColumnChunk(sources, picked.RefsOf(column).subspan(first, count),
+                          schema_.has_small_pages, stripe);
 }
 
 }  // namespace thetis

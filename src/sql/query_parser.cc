@@ -29,12 +29,30 @@ constexpr auto kJoins = std::to_array<std::pair<std::string_view, JoinKind>>({
 });
 
 std::optional<JoinKind> AcceptJoin(TokenStream& tokens) {
-  tokens.Refuse(
-      {"NATURAL", "ASOF", "STRAIGHT_JOIN", "LATERAL VIEW", "PARTITION", "TABLET (", "TABLESAMPLE"});
+  tokens.Refuse({"NATURAL", "ASOF", "STRAIGHT_JOIN", "LATERAL VIEW", "TABLESAMPLE"});
+  if (tokens.AtAny({"PARTITION", "TABLET ("})) {
+    tokens.FailSyntax("PARTITION and then TABLET go directly after a table's name");
+  }
   for (const auto& [phrase, kind] : kJoins) {
     if (tokens.Accept(phrase)) return kind;
   }
   return std::nullopt;
+}
+
+void AcceptPartitionsAndTablets(TokenStream& tokens, ast::NamedTable& table) {
+  table.partitions_are_temporary = tokens.AtAny({"TEMPORARY PARTITION", "TEMPORARY PARTITIONS"});
+  if (table.partitions_are_temporary) tokens.Take();
+  if (table.partitions_are_temporary || tokens.AtAny({"PARTITION", "PARTITIONS ("})) {
+    tokens.Take();
+    const auto name = [&] { return tokens.ExpectName("a partition name"); };
+    const bool is_list = tokens.Accept("(");
+    table.partitions = is_list ? tokens.ExpectList(name) : std::vector{name()};
+    if (is_list) tokens.Expect(")");
+  }
+  if (tokens.Accept("TABLET (")) {
+    table.tablets = tokens.ExpectList([&] { return tokens.ExpectInteger("a tablet id"); });
+    tokens.Expect(")");
+  }
 }
 
 template <typename Body>
@@ -267,8 +285,10 @@ ast::TableRefPtr QueryParser::ParseTable() {
                                         .properties = tokens_.ExpectProperties(),
                                         .alias = tokens_.AcceptAlias().value_or("")});
   }
-  return MakeTable(
-      ast::NamedTable{.name = std::move(name), .alias = tokens_.AcceptAlias().value_or("")});
+  ast::NamedTable table{.name = std::move(name)};
+  AcceptPartitionsAndTablets(tokens_, table);
+  table.alias = tokens_.AcceptAlias().value_or("");
+  return MakeTable(std::move(table));
 }
 
 void QueryParser::AcceptPartitions(ast::NamedTable& table) {

@@ -7,6 +7,7 @@
 #include "table/auto_increment.h"
 #include "table/auto_partitions.h"
 #include "table/compactor.h"
+#include "table/lookup_cache.h"
 #include "table/segment_cache.h"
 #include "table/table_gate.h"
 #include "table/writer_registry.h"
@@ -25,6 +26,7 @@ Storage::Storage(const StorageOptions& options)
       files_(OpenLocalFileStore(options.data_dir / "segments")),
       catalog_(OpenSqliteLog(options.data_dir / "log.sqlite"), files_),
       segments_(std::make_unique<SegmentCache>(*files_, options.memory_limit_bytes / 10)),
+      lookups_(std::make_unique<LookupCache>(options.memory_limit_bytes / 10)),
       pool_(CoreCount(), Priority::kNormal),
       write_budget_(options.memory_limit_bytes / 2),
       writers_(std::make_unique<WriterRegistry>()),

@@ -17,6 +17,7 @@ namespace thetis {
 class AutoIncrement;
 class Compactor;
 class ExpressionCompiler;
+class LookupCache;
 class PendingPartitions;
 class SegmentCache;
 class TableGates;
@@ -47,6 +48,7 @@ class Storage {
   // For writers, scans and compaction.
   const std::shared_ptr<FileStore>& files() const { return files_; }
   SegmentCache& segments() { return *segments_; }
+  LookupCache& lookups() { return *lookups_; }
   TaskPool& pool() { return pool_; }
   MemoryBudget& write_budget() { return write_budget_; }
   WriterRegistry& writers() { return *writers_; }
@@ -63,6 +65,7 @@ class Storage {
   std::shared_ptr<FileStore> files_;
   Catalog catalog_;
   std::unique_ptr<SegmentCache> segments_;
+  std::unique_ptr<LookupCache> lookups_;
   TaskPool pool_;
   MemoryBudget write_budget_;
   std::unique_ptr<WriterRegistry> writers_;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <string_view>
 
 #include "query/executor/expression_text.h"
@@ -195,7 +196,9 @@ class PlanPrinter {
       const duckdb::idx_t id = scan.column_ids[position].GetPrimaryIndex();
       return duckdb::IsVirtualColumn(id) ? scan.virtual_columns.at(id).name : scan.names[id];
     };
-    Line("TABLE: {0}.{1}({1})", binding.source.database, binding.source.table->name);
+    Line("TABLE: {0}.{1}({1}), PREAGGREGATION: ON", binding.source.database,
+         binding.source.table->name);
+    PrintPruning(*binding.source.table, binding.pruned());
     std::vector<std::string> columns;
     columns.reserve(scan.column_ids.size());
     for (size_t i = 0; i < scan.column_ids.size(); ++i) {
@@ -217,6 +220,23 @@ class PlanPrinter {
     if (binding.may_skip_null_rows) Line("SKIPS: rows in which every column is NULL");
     if (binding.row_limit) Line("LIMIT: {}", *binding.row_limit);
     if (profile_ != nullptr) PrintCounters(binding.counters);
+  }
+
+  void PrintPruning(const Table& table, const PrunedTable& pruned) {
+    constexpr size_t kListedTablets = 3;
+    std::vector<std::string_view> names;
+    size_t tablet_count = 0;
+    for (const uint32_t partition : pruned.partitions) {
+      names.emplace_back(table.partitions[partition]->name);
+      tablet_count += table.partitions[partition]->tablets.size();
+    }
+    std::vector<uint64_t> ids;
+    for (const auto [partition, bucket] : pruned.tablets | std::views::take(kListedTablets)) {
+      ids.push_back(table.partitions[partition]->tablets[bucket]->id);
+    }
+    Line("partitions={}/{} ({})", names.size(), table.partitions.size(), absl::StrJoin(names, ","));
+    Line("tablets={}/{}, tabletList={}{}", pruned.tablets.size(), tablet_count,
+         absl::StrJoin(ids, ","), pruned.tablets.size() > kListedTablets ? " ..." : "");
   }
 
   void PrintCounters(const ScanCounters& counters) {

@@ -18,34 +18,6 @@ using duckdb::ExpressionType;
 using duckdb::TableFilter;
 using duckdb::TableFilterType;
 
-// Nothing for a value that cannot bound a range.
-std::optional<Scalar> ToScalar(const duckdb::Value& value) {
-  const auto floating = [](double number) {
-    return std::isnan(number) ? std::nullopt : std::optional<Scalar>(number);
-  };
-  if (value.IsNull() || value.type().id() == duckdb::LogicalTypeId::BLOB) return std::nullopt;
-  switch (value.type().InternalType()) {
-    case duckdb::PhysicalType::BOOL:
-      return Int128{value.GetValueUnsafe<bool>() ? 1 : 0};
-    case duckdb::PhysicalType::INT8:
-      return Int128{value.GetValueUnsafe<int8_t>()};
-    case duckdb::PhysicalType::INT16:
-      return Int128{value.GetValueUnsafe<int16_t>()};
-    case duckdb::PhysicalType::INT32:
-      return Int128{value.GetValueUnsafe<int32_t>()};
-    case duckdb::PhysicalType::INT64:
-      return Int128{value.GetValueUnsafe<int64_t>()};
-    case duckdb::PhysicalType::INT128:
-      return std::bit_cast<Int128>(value.GetValueUnsafe<duckdb::hugeint_t>());
-    case duckdb::PhysicalType::FLOAT:
-      return floating(value.GetValueUnsafe<float>());
-    case duckdb::PhysicalType::DOUBLE:
-      return floating(value.GetValueUnsafe<double>());
-    default:
-      return duckdb::StringValue::Get(value);
-  }
-}
-
 const duckdb::vector<duckdb::unique_ptr<TableFilter>>& ChildrenOf(const TableFilter& conjunction) {
   return static_cast<const duckdb::ConjunctionFilter&>(conjunction).child_filters;
 }
@@ -146,6 +118,33 @@ bool IsDoubleComparison(const TableFilter& filter, const Type& type) {
 }
 
 }  // namespace
+
+std::optional<Scalar> ToScalar(const duckdb::Value& value) {
+  const auto floating = [](double number) {
+    return std::isnan(number) ? std::nullopt : std::optional<Scalar>(number);
+  };
+  if (value.IsNull() || value.type().id() == duckdb::LogicalTypeId::BLOB) return std::nullopt;
+  switch (value.type().InternalType()) {
+    case duckdb::PhysicalType::BOOL:
+      return Int128{value.GetValueUnsafe<bool>() ? 1 : 0};
+    case duckdb::PhysicalType::INT8:
+      return Int128{value.GetValueUnsafe<int8_t>()};
+    case duckdb::PhysicalType::INT16:
+      return Int128{value.GetValueUnsafe<int16_t>()};
+    case duckdb::PhysicalType::INT32:
+      return Int128{value.GetValueUnsafe<int32_t>()};
+    case duckdb::PhysicalType::INT64:
+      return Int128{value.GetValueUnsafe<int64_t>()};
+    case duckdb::PhysicalType::INT128:
+      return std::bit_cast<Int128>(value.GetValueUnsafe<duckdb::hugeint_t>());
+    case duckdb::PhysicalType::FLOAT:
+      return floating(value.GetValueUnsafe<float>());
+    case duckdb::PhysicalType::DOUBLE:
+      return floating(value.GetValueUnsafe<double>());
+    default:
+      return duckdb::StringValue::Get(value);
+  }
+}
 
 ValueRange RangeOf(const TableFilter& filter) {
   switch (filter.filter_type) {

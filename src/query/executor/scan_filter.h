@@ -12,6 +12,9 @@
 
 namespace thetis::query {
 
+// Nothing for a value that cannot bound a range.
+std::optional<Scalar> ToScalar(const duckdb::Value& value);
+
 // What `filter` lets through now. That of a top-N filter narrows as the query runs.
 ValueRange RangeOf(const duckdb::TableFilter& filter);
 

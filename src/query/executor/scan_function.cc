@@ -10,6 +10,7 @@
 
 #include "query/executor/errors.h"
 #include "query/executor/scan_filter.h"
+#include "query/executor/scan_pruning.h"
 #include "query/executor/vectors.h"
 #include "query/executor/workers.h"
 #include "query/sql_types.h"
@@ -157,9 +158,8 @@ unique_ptr<duckdb::GlobalTableFunctionState> InitGlobal(duckdb::ClientContext& c
   const bool is_one_batch = !input.filters && binding.predicates.empty() &&
                             binding.row_limit.value_or(UINT64_MAX) <= kScanBatchRows;
   CarryErrors([&] {
-    state->scan =
-        std::make_shared<TableScan>(binding.source.storage, binding.source.table,
-                                    std::move(request), binding.source.table->AllTablets());
+    state->scan = std::make_shared<TableScan>(binding.source.storage, binding.source.table,
+                                              std::move(request), TabletsToScan(context, input));
     if (!is_one_batch) state->threads = state->scan->UsefulThreads();
   });
   if (state->threads > 1) WorkerLease::Of(context).Take();
@@ -188,7 +188,11 @@ void Scan(duckdb::ClientContext& context, duckdb::TableFunctionInput& input,
 
 unique_ptr<duckdb::NodeStatistics> Cardinality(duckdb::ClientContext& /*context*/,
                                                const duckdb::FunctionData* binding) {
-  const uint64_t rows = binding->Cast<ScanBinding>().source.table->row_count();
+  const auto& scan = binding->Cast<ScanBinding>();
+  uint64_t rows = 0;
+  for (const auto [partition, bucket] : scan.pruned().tablets) {
+    rows += scan.source.table->partitions[partition]->tablets[bucket]->visible_rows();
+  }
   return make_uniq<duckdb::NodeStatistics>(rows, rows);
 }
 
@@ -215,6 +219,8 @@ std::string ScanSource::Request(const ColumnSchema& column, const Path& path, co
 
 unique_ptr<duckdb::FunctionData> ScanBinding::Copy() const {
   auto copy = make_uniq<ScanBinding>(source);
+  copy->condition = condition;
+  copy->pruned_ = pruned_;
   copy->predicates = predicates;
   copy->may_skip_null_rows = may_skip_null_rows;
   copy->row_limit = row_limit;
@@ -223,8 +229,19 @@ unique_ptr<duckdb::FunctionData> ScanBinding::Copy() const {
 
 bool ScanBinding::Equals(const FunctionData& other) const {
   const auto& binding = other.Cast<ScanBinding>();
-  return &source == &binding.source && predicates == binding.predicates &&
-         may_skip_null_rows == binding.may_skip_null_rows && row_limit == binding.row_limit;
+  return &source == &binding.source && condition == binding.condition &&
+         predicates == binding.predicates && may_skip_null_rows == binding.may_skip_null_rows &&
+         row_limit == binding.row_limit;
+}
+
+void ScanBinding::Restrict(RowCondition more) {
+  condition = RowCondition::AllOf({std::move(condition), std::move(more)});
+  pruned_.reset();
+}
+
+const PrunedTable& ScanBinding::pruned() const {
+  if (!pruned_) pruned_ = Prune(*source.table, condition, source.subset);
+  return *pruned_;
 }
 
 duckdb::TableFunction ScanFunction() {
@@ -234,6 +251,7 @@ duckdb::TableFunction ScanFunction() {
   function.projection_pushdown = true;
   function.filter_pushdown = true;
   function.filter_prune = true;
+  function.pushdown_complex_filter = PruneByFilters;
   function.late_materialization = true;
   function.cardinality = Cardinality;
   function.get_virtual_columns = VirtualColumns;

@@ -10,6 +10,7 @@
 #include "query/executor/nodes.h"
 #include "query/executor/scan_predicate.h"
 #include "segment/scan_request.h"
+#include "table/tablet_pruning.h"
 
 namespace thetis {
 class Storage;
@@ -32,6 +33,7 @@ struct ScanSource {
   bool shows_hidden = false;
   std::vector<ScanColumn> columns;
   duckdb::vector<std::string> names;
+  TableSubset subset;
 };
 
 // One scan in a plan. Late materialization makes two of one source.
@@ -41,7 +43,13 @@ struct ScanBinding final : duckdb::FunctionData {
   duckdb::unique_ptr<FunctionData> Copy() const override;
   bool Equals(const FunctionData& other) const override;
 
+  // Adds to what is known of the rows that the plan wants.
+  void Restrict(RowCondition more);
+  // Where those rows may be. For one thread at a time.
+  const PrunedTable& pruned() const;
+
   const ScanSource& source;
+  RowCondition condition;
   // Applied in order, after the filters on single columns.
   std::vector<ScanPredicate> predicates;
   // What the operators above the scan can do without (plan_rules.h).
@@ -51,6 +59,9 @@ struct ScanBinding final : duckdb::FunctionData {
   // Complete once the query has ended.
   mutable std::mutex counters_mutex;
   mutable ScanCounters counters;
+
+ private:
+  mutable std::optional<PrunedTable> pruned_;
 };
 
 duckdb::TableFunction ScanFunction();

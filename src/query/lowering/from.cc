@@ -83,11 +83,17 @@ class FromLowering {
   Input operator()(const ast::NamedTable& table) {
     const std::string& name = table.alias.empty() ? table.name.name : table.alias;
     if (const CteBinding* cte = FindCte(table.name)) {
+      if (!table.partitions.empty() || !table.tablets.empty()) {
+        Fail(ErrorCode::kInvalidArgument, "'{}' is a CTE, and has no partitions or tablets.",
+             table.name.name);
+      }
       return Derive(LowerQuery(*cte->syntax.query, cte->surroundings), name,
                     cte->syntax.column_names);
     }
     context_.CountRelation();
     ScanSource& source = context_.OpenTable(table.name);
+    if (table.partitions_are_temporary) source.table = WithTemporaryPartitions(*source.table);
+    source.subset = TableSubset::Of(*source.table, table.partitions, table.tablets);
     const std::string alias = context_.NewAlias();
     Input input{.node = ScanNode(source, alias)};
     const auto add = [&](const ColumnSchema& column) {

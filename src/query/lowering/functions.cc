@@ -92,6 +92,7 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"substr", 2, 3, Substring},
     {"substring", 2, 3, Substring},
     {"sum", 1, 1, Sum, kAggregate},
+    {"to_date", 1, 1, [](C c) { return Cast(c[0], kDate); }},
     {"trim", 1, 2, [](C c) { return Trim(c, kTrim); }},
     {"try_parse_to_variant", 1, 1, [](C c) { return Apply(c, kTryParseJson, kString, kVariant); }},
     {"upper", 1, 1, [](C c) { return OfText(c, "upper", kString); }},
