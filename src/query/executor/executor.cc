@@ -9,9 +9,7 @@
 #include "base/task_pool.h"
 #include "query/executor/errors.h"
 #include "query/executor/kernel_function.h"
-#include "query/executor/late_fetch.h"
-#include "query/executor/optimizer_guards.h"
-#include "query/executor/plan_rules.h"
+#include "query/executor/optimizer.h"
 #include "query/executor/scan_function.h"
 #include "query/executor/sketch_aggregates.h"
 #include "query/executor/vectors.h"
@@ -96,11 +94,7 @@ Plan Connection::Prepare(QueryNode query, std::span<const Type> types) {
       if (!std::ranges::equal(planner.types, types, {}, {}, ToLogicalType)) {
         throw duckdb::InternalException("The plan's types are not those of the lowered query");
       }
-      duckdb::Optimizer optimizer(*planner.binder, context_);
-      CarryErrors([&] { GuardOptimizer(optimizer, *planner.plan); });
-      auto logical = optimizer.Optimize(std::move(planner.plan));
-      FetchLateAfterSorts(optimizer, logical);
-      ApplyPlanRules(*logical);
+      auto logical = Optimize(*planner.binder, std::move(planner.plan));
       plan->physical_plan = duckdb::PhysicalPlanGenerator(context_).Plan(std::move(logical));
       plan->types = std::move(planner.types);
     });
