@@ -9,6 +9,7 @@
 #include "query/executor/vectors.h"
 #include "query/generated_columns.h"
 #include "query/lowering/query.h"
+#include "query/point_query.h"
 #include "query/row_converter.h"
 #include "types/store.h"
 #include "types/text.h"
@@ -49,6 +50,7 @@ class ClientWriter {
   void Begin() {
     if (std::exchange(begun_, true)) return;
     std::vector<ResultColumn> header;
+    header.reserve(columns_.size());
     for (const auto& [name, shape] : columns_) {
       header.push_back({name, shape.type.is_variant() ? query::kString : shape.type});
     }
@@ -158,6 +160,12 @@ QueryRunner::QueryRunner(QueryEngine& engine, const SessionInfo& session)
 QueryRunner::~QueryRunner() = default;
 
 void QueryRunner::Run(const ast::Query& query, const Snapshot& snapshot, ResultSink& sink) {
+  if (auto point = query::PointQuery::Match(query, snapshot, state_->session)) {
+    auto row = LookUpRow(state_->storage, *point->table, std::move(point->key), point->reads);
+    ClientWriter writer(point->columns, sink);
+    row ? writer.Write(*row) : writer.Begin();
+    return;
+  }
   Context context = state_->NewContext(snapshot);
   Relation relation = query::LowerQuery(query, {context});
   ClientWriter writer(relation.columns, sink);
@@ -176,6 +184,9 @@ void QueryRunner::Explain(const ast::Query& query, const Snapshot& snapshot, boo
   Column lines(query::kString);
   for (const std::string& line : query::DescribePlan(plan->physical_plan->Root(), profile)) {
     lines.SetString(lines.AddRow(), line);
+  }
+  if (!analyze && query::PointQuery::Match(query, snapshot, state_->session)) {
+    lines.SetString(lines.AddRow(), "   SHORT-CIRCUIT");
   }
   const ResultColumn header{"Explain String", query::kString};
   sink.Begin({&header, 1});
