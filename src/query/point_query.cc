@@ -149,7 +149,8 @@ std::optional<PointQuery> PointQuery::Match(const ast::Query& query, const Snaps
       from->name.database.empty() ? session.current_database() : from->name.database;
   if (database.empty()) return std::nullopt;
   TablePtr table = snapshot.GetTable(database, from->name.name);
-  if (!table->schema->has_one_row_per_key() || table->schema->hash_columns.empty()) {
+  if (!table->schema->has_one_row_per_key() || table->schema->hash_columns.empty() ||
+      session.GetSystemVariable(kShowHiddenColumnsVariable, false) == VariableValue(1)) {
     return std::nullopt;
   }
   return Matcher(std::move(table), database, from->alias.empty() ? from->name.name : from->alias)

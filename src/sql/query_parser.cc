@@ -39,22 +39,6 @@ std::optional<JoinKind> AcceptJoin(TokenStream& tokens) {
   return std::nullopt;
 }
 
-void AcceptPartitionsAndTablets(TokenStream& tokens, ast::NamedTable& table) {
-  table.partitions_are_temporary = tokens.AtAny({"TEMPORARY PARTITION", "TEMPORARY PARTITIONS"});
-  if (table.partitions_are_temporary) tokens.Take();
-  if (table.partitions_are_temporary || tokens.AtAny({"PARTITION", "PARTITIONS ("})) {
-    tokens.Take();
-    const auto name = [&] { return tokens.ExpectName("a partition name"); };
-    const bool is_list = tokens.Accept("(");
-    table.partitions = is_list ? tokens.ExpectList(name) : std::vector{name()};
-    if (is_list) tokens.Expect(")");
-  }
-  if (tokens.Accept("TABLET (")) {
-    table.tablets = tokens.ExpectList([&] { return tokens.ExpectInteger("a tablet id"); });
-    tokens.Expect(")");
-  }
-}
-
 template <typename Body>
 ast::QueryPtr MakeQuery(Body body) {
   return std::make_unique<ast::Query>(ast::Query{.body = std::move(body)});
@@ -286,7 +270,11 @@ ast::TableRefPtr QueryParser::ParseTable() {
                                         .alias = tokens_.AcceptAlias().value_or("")});
   }
   ast::NamedTable table{.name = std::move(name)};
-  AcceptPartitionsAndTablets(tokens_, table);
+  AcceptPartitions(table);
+  if (tokens_.Accept("TABLET (")) {
+    table.tablets = tokens_.ExpectList([&] { return tokens_.ExpectInteger("a tablet id"); });
+    tokens_.Expect(")");
+  }
   table.alias = tokens_.AcceptAlias().value_or("");
   return MakeTable(std::move(table));
 }

@@ -33,7 +33,7 @@ void RowSelection::Flush() {
   std::ranges::sort(pending_);
   for (auto id = pending_.begin(); id != pending_.end();) {
     const TabletPlace place = PlaceOf(*id);
-    const Partition& partition = *table_.partitions.at(place.partition);
+    const Partition& partition = *partitions_.at(place.partition);
     const auto first_of_tablet = id;
     int64_t first = FirstRowId(place);
     for (const TabletSegment& entry : partition.tablets.at(place.bucket)->segments) {

@@ -19,8 +19,8 @@ int64_t FirstRowId(TabletPlace tablet);
 // Turns row ids, in any order, into each segment's set of rows.
 class RowSelection {
  public:
-  // The table outlives it.
-  explicit RowSelection(const Table& table) : table_(table) {}
+  // The ids count in `partitions`, a table's own or its temporary ones, which outlive it.
+  explicit RowSelection(const std::vector<PartitionPtr>& partitions) : partitions_(partitions) {}
 
   void Add(std::span<const int64_t> row_ids);
   std::vector<StagedWrite::Deletion> Finish();
@@ -28,7 +28,7 @@ class RowSelection {
  private:
   void Flush();
 
-  const Table& table_;
+  const std::vector<PartitionPtr>& partitions_;
   std::vector<int64_t> pending_;
   std::map<uint64_t, StagedWrite::Deletion> by_segment_;
 };

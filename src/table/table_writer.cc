@@ -48,7 +48,8 @@ TableWriter::TableWriter(Storage& storage, TablePtr table, WriteOptions options)
       staged_{.table = std::move(table), .options = std::move(options)},
       computed_(storage, *staged_.table, staged_.options),
       router_(storage, staged_.table, staged_.options),
-      deleted_rows_(*staged_.table),
+      deleted_rows_(staged_.options.partitions_are_temporary ? staged_.table->temporary_partitions
+                                                             : staged_.table->partitions),
       reservation_(std::in_place, storage.write_budget()),
       fills_(storage.pool()) {
   const auto schema = StagingSchema(*staged_.table, staged_.options);
