@@ -132,7 +132,6 @@ void CatalogChange::ExpireRecycled(int64_t drop_unix_seconds) {
 void CatalogChange::StoreRecycled(const Recycled& entry, std::span<const SegmentPtr> copies) {
   records::StoreRecycled& edit = *NewEdit().mutable_store_recycled();
   edit.set_id(entry.id());
-  edit.set_number(entry.number);
   for (const SegmentPtr& copy : copies) {
     edit.add_segment_ids(copy->id);
     Hold(copy);

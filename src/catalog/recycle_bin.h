@@ -21,7 +21,7 @@ struct Recycled {
   // Whether it is, or was part of, the thing with this id.
   bool IsWithin(uint64_t owner_id) const;
 
-  // Goes up with each drop.
+  // Orders the entries by when they were dropped. A restart may change it.
   uint64_t number = 0;
   int64_t drop_unix_seconds = 0;
   std::string name;

@@ -53,12 +53,12 @@ void RecycleBinEditor::Expire(int64_t drop_unix_seconds) {
 
 void RecycleBinEditor::Store(const records::StoreRecycled& edit, const SegmentsById& known) {
   const Recycled entry = Take(edit.id());
-  if (entry.number != edit.number()) FailGone();
   SegmentsById segments;
   ForEachSegment(entry, [&](const SegmentPtr& segment) { segments.emplace(segment->id, segment); });
   for (const uint64_t id : edit.segment_ids()) {
-    SegmentPtr& segment = segments.at(id);
-    segment = known.contains(id) ? known.at(id) : ShareAsFile(*segment);
+    const auto found = segments.find(id);
+    if (found == segments.end()) FailGone();
+    found->second = known.contains(id) ? known.at(id) : ShareAsFile(*found->second);
   }
   // Decoding builds the entry anew around the given segments.
   records::Recycled message;
