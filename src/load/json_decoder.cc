@@ -92,7 +92,7 @@ class Decoder {
       ++row_;
     }
     if (chunk_.flaw && slice_.is_last()) {
-      throw RowError(
+      throw BadRowError(
           ErrorCode::kBadValue, chunk_.flaw->cause,
           {.row = slice_.rows().size(), .offset = chunk_.flaw->offset, .is_exact = true});
     }
@@ -116,7 +116,7 @@ class Decoder {
   } catch (const JsonError& error) {
     std::string cause = error.what();
     if (error.position() != nullptr) cause += Nearby(error.position());
-    throw RowError(error.code(), cause, PlaceOf(error.position(), reading_));
+    throw BadRowError(error.code(), cause, PlaceOf(error.position(), reading_));
   }
 
   ondemand::value OpenRow() {
@@ -343,10 +343,10 @@ class Decoder {
 
   [[noreturn]] void Refuse(std::string_view cause, const char* position,
                            const ColumnSchema* column = nullptr) const {
-    throw RowError(ErrorCode::kBadValue, std::string(cause), PlaceOf(position, column));
+    throw BadRowError(ErrorCode::kBadValue, std::string(cause), PlaceOf(position, column));
   }
 
-  RowError::Place PlaceOf(const char* position, const ColumnSchema* column) const {
+  BadRowError::Place PlaceOf(const char* position, const ColumnSchema* column) const {
     const char* place = position != nullptr ? position : text_.data();
     return {.row = row_ - first_row_,
             .offset = static_cast<size_t>(place - chunk_.text.data()),

@@ -32,7 +32,7 @@ struct Matching {
 };
 
 // A row that cannot be loaded. The message gives the cause alone.
-class RowError : public Error {
+class BadRowError : public Error {
  public:
   struct Place {
     size_t row = 0;     // Among the slice's rows.
@@ -41,7 +41,7 @@ class RowError : public Error {
     const ColumnSchema* column = nullptr;
   };
 
-  RowError(ErrorCode code, const std::string& cause, const Place& place)
+  BadRowError(ErrorCode code, const std::string& cause, const Place& place)
       : Error(code, cause), place_(place) {}
 
   const Place& place() const { return place_; }
@@ -50,7 +50,7 @@ class RowError : public Error {
   Place place_;
 };
 
-// Adds the slice's rows to `out`, checking every byte of them. Throws RowError for the first bad
+// Adds the slice's rows to `out`, checking every byte of them. Throws BadRowError for the first bad
 // row, or else for the chunk's flaw if the slice is its last, and then has added nothing.
 // Thread-safe.
 Matching DecodeJsonRows(const ChunkSlice& slice, const TableSchema& schema,

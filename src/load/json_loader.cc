@@ -46,14 +46,14 @@ void JsonLoader::Received(size_t bytes) try {
   Submit(std::move(chunk));
   // This throws, for the flaw or for a fault before it.
   if (is_flawed) writer_.Finish();
-} catch (const RowError& error) {
+} catch (const BadRowError& error) {
   ThrowLocated(error);
 }
 
 uint64_t JsonLoader::Finish() try {
   Submit(chunker_.Finish());
   return writer_.Finish();
-} catch (const RowError& error) {
+} catch (const BadRowError& error) {
   ThrowLocated(error);
 }
 
@@ -101,7 +101,7 @@ void JsonLoader::Submit(std::unique_ptr<BodyChunk> chunk) {
 void JsonLoader::Decode(const ChunkSlice& slice, Summary& summary, RowBuffer& out) const {
   try {
     summary.matching = DecodeJsonRows(slice, *schema_, mapping_, out);
-  } catch (const RowError& error) {
+  } catch (const BadRowError& error) {
     summary = {.extent = TextExtent::Of(slice.chunk->text.bytes().substr(0, error.place().offset)),
                .rows = error.place().row,
                .failed = true};
@@ -109,7 +109,7 @@ void JsonLoader::Decode(const ChunkSlice& slice, Summary& summary, RowBuffer& ou
   }
 }
 
-void JsonLoader::ThrowLocated(const RowError& error) const {
+void JsonLoader::ThrowLocated(const BadRowError& error) const {
   TextExtent before;
   uint64_t rows_before = 0;
   for (const Summary& summary : summaries_) {

@@ -58,7 +58,7 @@ class JsonLoader {
   Matching matching() const;
   void Submit(std::unique_ptr<BodyChunk> chunk);
   void Decode(const ChunkSlice& slice, Summary& summary, RowBuffer& out) const;
-  [[noreturn]] void ThrowLocated(const RowError& error) const;
+  [[noreturn]] void ThrowLocated(const BadRowError& error) const;
 
   const std::shared_ptr<const TableSchema> schema_;
   const JsonFraming framing_;
