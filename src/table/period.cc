@@ -3,7 +3,6 @@
 #include <absl/strings/match.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <utility>
@@ -114,8 +113,8 @@ std::string PeriodLabel(absl::CivilSecond start, Period period, absl::Weekday we
 }
 
 BoundValue BoundAt(absl::CivilSecond time, const Type& type) {
-  const Int128 micros = std::max<Int128>(Int128{time - kEpoch} * kMicrosPerSecond, kMinMicros);
-  if (micros >= kEndMicros) return {.kind = BoundValue::Kind::kMax};
+  if (time.year() > 9999) return {.kind = BoundValue::Kind::kMax};
+  const Int128 micros = time.year() < 0 ? kMinMicros : (time - kEpoch) * kMicrosPerSecond;
   return {.kind = BoundValue::Kind::kValue,
           .value = type.id == TypeId::kDate ? micros / kMicrosPerDay : micros};
 }
