@@ -171,9 +171,8 @@ class Database:
 
     def load(self, table, body, **headers):
         """Sends a Stream Load, of JSON lines unless `headers` say otherwise; returns the reply."""
-        if "strip_outer_array" not in headers:
+        if headers.setdefault("format", "json") == "json" and "strip_outer_array" not in headers:
             headers.setdefault("read_json_by_line", "true")
-        headers.setdefault("format", "json")
         status, reply = self.server.request("PUT", self.load_path(table), body, headers)
         assert status == 200, reply
         return reply

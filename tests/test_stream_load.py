@@ -125,7 +125,7 @@ def test_long_body_with_a_long_row(db, headers):
         (LINES.encode("latin-1"), {}, "not valid UTF-8"),
         (gzip.compress(LINES.encode()), {}, "send it uncompressed"),
         (LINES, {"format": ""}, "'format: json'"),
-        (LINES, {"where": "id > 1"}, "'where: id > 1' is not supported"),
+        (LINES, {"json_root": "$.a"}, "'json_root: $.a' is not supported"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )

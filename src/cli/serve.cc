@@ -121,7 +121,7 @@ void Serve(const ServeOptions& options) {
   storage.set_expression_compiler(engine.expression_compiler());
   SessionManager sessions(storage, engine);
   MysqlProtocol mysql(sessions, authenticator);
-  HttpProtocol http(storage, authenticator);
+  HttpProtocol http(storage, engine, authenticator);
 
   // MySQL comes last, so that a client that can log in can also load.
   Server server;

@@ -1,1 +1,1 @@
-thetis_library(load PUBLIC thetis_table PRIVATE absl::strings hwy::hwy)
+thetis_library(load PUBLIC thetis_query PRIVATE absl::strings hwy::hwy)

@@ -7,18 +7,16 @@
 #include <vector>
 
 #include "load/body_chunk.h"
-#include "load/row_scanner.h"
+#include "load/framer.h"
 
 namespace thetis {
 
 // Cuts a body into chunks as it arrives. The body is read straight into them, and only the start
 // of a row that a cut would split is copied. For one thread, apart from Recycle.
-//
-// With JsonFraming::kLines, listing a chunk's rows (SplitLines) is left to the caller.
 class Chunker {
  public:
   // Chunks have about `chunk_bytes`, or more when one row does.
-  Chunker(JsonFraming framing, size_t chunk_bytes);
+  Chunker(Framer& framer, size_t chunk_bytes);
 
   // Where the next bytes go. Never empty.
   std::span<char> Space();
@@ -32,21 +30,15 @@ class Chunker {
   void Recycle(std::unique_ptr<BodyChunk> chunk);
 
  private:
-  // Returns how many bytes of the current chunk can be handed over, or gives it a flaw.
-  size_t FindCut();
-  size_t FindLastLineEnd();
   std::unique_ptr<BodyChunk> NewChunk();
   void MakeSpace();
 
-  const JsonFraming framing_;
+  Framer& framer_;
   const size_t chunk_bytes_;
-  RowScanner scanner_;
-  bool at_body_start_ = true;
 
   // Its text is sized to take in the space, of which `filled_` bytes have arrived.
   std::unique_ptr<BodyChunk> current_;
   size_t filled_ = 0;
-  size_t searched_ = 0;  // These first bytes have no line break.
 
   std::mutex spare_mutex_;
   std::vector<std::unique_ptr<BodyChunk>> spare_;

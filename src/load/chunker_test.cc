@@ -4,6 +4,9 @@
 
 #include <random>
 
+#include "load/csv_framer.h"
+#include "load/json_framer.h"
+
 namespace thetis {
 namespace {
 
@@ -13,14 +16,13 @@ struct Outcome {
   size_t bytes_taken = 0;
 };
 
-Outcome Cut(std::string_view body, JsonFraming framing, size_t chunk_bytes, size_t read_bytes) {
-  Chunker chunker(framing, chunk_bytes);
+Outcome Cut(std::string_view body, Framer& framer, size_t chunk_bytes, size_t read_bytes) {
+  Chunker chunker(framer, chunk_bytes);
   Outcome outcome;
   const auto collect = [&](std::unique_ptr<BodyChunk> chunk) {
     if (!chunk) return;
-    if (framing == JsonFraming::kLines) SplitLines(*chunk);
     for (const BodyChunk::Row& row : chunk->rows) {
-      outcome.rows.emplace_back(chunk->text.bytes().substr(row.offset, row.size));
+      outcome.rows.emplace_back(chunk->TextOf(row));
     }
     if (chunk->flaw) outcome.flaw = chunk->flaw->cause;
     chunker.Recycle(std::move(chunk));
@@ -34,6 +36,11 @@ Outcome Cut(std::string_view body, JsonFraming framing, size_t chunk_bytes, size
   }
   if (outcome.flaw.empty()) collect(chunker.Finish());
   return outcome;
+}
+
+Outcome Cut(std::string_view body, JsonFraming framing, size_t chunk_bytes, size_t read_bytes) {
+  JsonFramer framer(framing);
+  return Cut(body, framer, chunk_bytes, read_bytes);
 }
 
 // A row whose string is full of what could be taken for its end.
@@ -69,6 +76,29 @@ TEST(ChunkerTest, FindsTheSameRowsWhereverTheBodyIsCut) {
       ASSERT_EQ(outcome.flaw, "") << body;
       ASSERT_EQ(outcome.rows, rows) << body;
     }
+  }
+}
+
+TEST(ChunkerTest, FindsTheSameCsvRowsWhereverTheBodyIsCut) {
+  const CsvDialect dialect{
+      .separator = "~~", .line_end = "<>", .quote = '"', .escape = '\\', .skipped_lines = 2};
+  constexpr std::array kFields{"",        "a<b",   "5\"",     R"(x~~~")",   R"("<>")",
+                               R"("""")", R"("")", R"("\\")", R"("\"<>~~")"};
+  std::mt19937 random(7);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<std::string> rows(random() % 20, "1");
+    std::string body = "\xEF\xBB\xBF\"title<>";
+    for (std::string& row : rows) {
+      for (size_t count = random() % 6; count > 0; --count) {
+        row += dialect.separator + kFields[random() % kFields.size()];
+      }
+      body += (random() % 4 == 0 ? "<><>" : "<>") + row;
+    }
+    CsvFramer framer(dialect);
+    const size_t chunk_bytes = 4 + (random() % 50);
+    const Outcome outcome = Cut(body, framer, chunk_bytes, 1 + (random() % 30));
+    ASSERT_EQ(outcome.flaw, "") << body;
+    ASSERT_EQ(outcome.rows, rows) << body;
   }
 }
 

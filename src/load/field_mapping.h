@@ -4,16 +4,15 @@
 
 #include <bitset>
 #include <cstddef>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "catalog/schema.h"
-#include "load/load_options.h"
+#include "load/load_plan.h"
 
 namespace thetis {
 
-// Where in a JSON row each of a table's columns finds its value.
+// Where in a JSON row each of a plan's columns finds its value.
 //
 // A parser reads each value once, so a row takes another pass whenever one column's path lies
 // within another's, as with `$` and `$.id`. A pass is a tree of keys with columns at its leaves.
@@ -28,18 +27,14 @@ struct FieldMapping {
     std::bitset<256> first_bytes;
   };
 
-  // Fails with kUnknownColumn or kInvalidArgument if the options do not fit the schema.
-  FieldMapping(const TableSchema& schema, const LoadOptions& options);
+  // `paths` has one for each of the plan's fields, or none.
+  FieldMapping(const LoadPlan& plan, std::span<const Path> paths);
 
   // Whether keys are matched to the columns' names, rather than given by `jsonpaths`.
   bool by_name = true;
   std::vector<Node> nodes;
   // The root node of each pass.
   std::vector<size_t> passes;
-  // The columns that no pass reads.
-  std::vector<size_t> omitted;
-  // What each column takes when a row lacks its value. Nothing stands for NULL.
-  std::vector<std::optional<std::string>> defaults;
 };
 
 }  // namespace thetis

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "segment/row_buffer.h"
+#include "load/row_sink.h"
 #include "types/store.h"
 #include "types/text.h"
 #include "variant/json_walk.h"
@@ -16,7 +16,6 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-constexpr size_t kMaxIgnoredKeyNames = 5;
 // Longer rows get a parser of their own, so that no thread keeps the memory that they need.
 constexpr size_t kSharedParserBytes = size_t{1} << 20;
 constexpr size_t kMaxRememberedKeys = 1024;
@@ -51,38 +50,22 @@ struct RememberedKey {
 
 class Decoder {
  public:
-  Decoder(const ChunkSlice& slice, const TableSchema& schema, const FieldMapping& mapping,
-          RowBuffer& out)
+  Decoder(const ChunkSlice& slice, const LoadPlan& plan, const FieldMapping& mapping, RowSink& out)
       : slice_(slice),
         chunk_(*slice.chunk),
-        schema_(schema),
+        plan_(plan),
         mapping_(mapping),
         out_(out),
-        first_row_(out.row_count()),
-        row_(first_row_),
-        fields_(schema.columns.size()),
+        row_(out.first_row()),
+        fields_(plan.columns.size()),
         remembered_(mapping.nodes.size()) {}
 
   Matching Decode() {
-    if (!mapping_.by_name) matching_.found.resize(schema_.columns.size());
-    try {
-      DecodeRows();
-    } catch (...) {
-      out_.Truncate(first_row_);
-      throw;
-    }
-    return std::move(matching_);
-  }
-
- private:
-  void DecodeRows() {
-    for (size_t index = 0; index < schema_.columns.size(); ++index) {
-      if (!IsVariant(index)) out_.column(index).Resize(first_row_ + slice_.rows().size());
-    }
+    if (!mapping_.by_name) matching_.found.resize(plan_.columns.size());
     thread_local ondemand::parser shared_parser;
     if (shared_parser.allocate(kSharedParserBytes) != simdjson::SUCCESS) throw std::bad_alloc();
     for (const BodyChunk::Row& row : slice_.rows()) {
-      text_ = chunk_.text.bytes().substr(row.offset, row.size);
+      text_ = chunk_.TextOf(row);
       if (row.size <= kSharedParserBytes) [[likely]] {
         DecodeRow(shared_parser);
       } else {
@@ -91,13 +74,10 @@ class Decoder {
       }
       ++row_;
     }
-    if (chunk_.flaw && slice_.is_last()) {
-      throw BadRowError(
-          ErrorCode::kBadValue, chunk_.flaw->cause,
-          {.row = slice_.rows().size(), .offset = chunk_.flaw->offset, .is_exact = true});
-    }
+    return std::move(matching_);
   }
 
+ private:
   void DecodeRow(ondemand::parser& parser) try {
     if (text_.front() != '{') Refuse(DescribeNonRow(text_, JsonFraming::kLines), text_.data());
     document_ = CheckJson(parser.iterate(text_.data(), text_.size(), text_.size() + kBufferPadding),
@@ -110,9 +90,9 @@ class Decoder {
       Read(root, row);
       if (!document_.at_end()) RefuseTrailingText();
       if (!matched_ && root == mapping_.passes.back()) RefuseUnmatchedRow();
+      if (plan_.is_flexible()) StoreColumnSet();
       for (const size_t column : mapping_.nodes[root].columns) Store(column);
     }
-    for (const size_t column : mapping_.omitted) Store(column);
   } catch (const JsonError& error) {
     std::string cause = error.what();
     if (error.position() != nullptr) cause += Nearby(error.position());
@@ -196,13 +176,12 @@ class Decoder {
     Forget(column);
     matched_ = true;
     if (!mapping_.by_name) matching_.found[column] = true;
-    reading_ = &schema_.columns[column];
+    reading_ = &plan_.columns[column];
     Field& field = fields_[column];
     field.position = StartOf(value);
     const char first = *field.position;
     if (IsVariant(column) && first != 'n') {
-      out_.documents(column).AddJson(value, 0);
-      field.kind = Field::Kind::kDocument;
+      ReadDocument(column, value);
     } else if (StartsJsonNumber(first)) {
       const JsonNumber number = ReadJsonNumber(field.position);
       field.kind = Field::Kind::kNumber;
@@ -222,22 +201,31 @@ class Decoder {
     reading_ = nullptr;
   }
 
+  void ReadDocument(size_t column, ondemand::value& value) {
+    if (DocumentShredder* const documents = out_.documents(column)) {
+      documents->AddJson(value, 0);
+    } else {
+      out_.SetJson(column, row_, CheckJson(value.raw_json(), fields_[column].position));
+    }
+    fields_[column].kind = Field::Kind::kDocument;
+  }
+
   // Drops what an earlier use of a repeated key gave.
   void Forget(size_t column) {
     if (std::exchange(fields_[column].kind, Field::Kind::kAbsent) == Field::Kind::kDocument) {
-      out_.documents(column).Truncate(row_);
+      if (DocumentShredder* const documents = out_.documents(column)) documents->Truncate(row_);
     }
   }
 
   void Store(size_t column) {
     Field& field = fields_[column];
-    const Type& type = schema_.columns[column].type;
+    const Type& type = plan_.columns[column].type;
     switch (std::exchange(field.kind, Field::Kind::kAbsent)) {
       case Field::Kind::kAbsent:
         StoreDefault(column);
         break;
       case Field::Kind::kNull:
-        StoreNull(column, "the column is NOT NULL, but its value is null", field.position);
+        StoreNull(column);
         break;
       case Field::Kind::kBoolean:
         StoreText(column, BooleanText(*field.position == 't', type));
@@ -263,7 +251,7 @@ class Decoder {
 
   // Spares a second parse when the number's digits are just what the column holds.
   bool TryStoreScanned(size_t column, const Field& number) {
-    const Type& type = schema_.columns[column].type;
+    const Type& type = plan_.columns[column].type;
     return (type.is_integer() || type.id == TypeId::kDecimal) && number.tag == type.scale &&
            StoreUnscaled(out_.column(column), row_, number.word) == Conversion::kOk;
   }
@@ -272,27 +260,35 @@ class Decoder {
     const Conversion result = SetFromText(out_.column(column), row_, text, Fit::kExact);
     if (result == Conversion::kOk) [[likely]]
       return;
-    const ColumnSchema& target = schema_.columns[column];
+    const LoadColumn& target = plan_.columns[column];
     Refuse(DescribeFailure(result, text, target.type), fields_[column].position, &target);
   }
 
   void StoreDefault(size_t column) {
-    if (const std::optional<std::string>& text = mapping_.defaults[column]) {
-      StoreText(column, *text);
+    const LoadColumn& target = plan_.columns[column];
+    if (!target.absence_refusal.empty()) Refuse(target.absence_refusal, nullptr, &target);
+    if (target.default_text) {
+      StoreText(column, *target.default_text);
     } else {
-      StoreNull(column,
-                "the column is NOT NULL and has no default, but the row has no value for it",
-                nullptr);
+      out_.SetNull(column, row_);
     }
   }
 
-  void StoreNull(size_t column, std::string_view refusal, const char* position) {
-    if (!schema_.columns[column].nullable) Refuse(refusal, position, &schema_.columns[column]);
-    if (IsVariant(column)) {
-      out_.documents(column).AddNull();
-    } else {
-      out_.column(column).SetNull(row_);
+  void StoreNull(size_t column) {
+    const LoadColumn& target = plan_.columns[column];
+    if (!target.takes_null) {
+      Refuse("the column is NOT NULL, but its value is null", fields_[column].position, &target);
     }
+    out_.SetNull(column, row_);
+  }
+
+  // Notes which columns the row has, before they are stored. Keys by name take a single pass.
+  void StoreColumnSet() {
+    scratch_.clear();
+    for (const size_t column : mapping_.nodes.front().columns) {
+      if (fields_[column].kind != Field::Kind::kAbsent) AddToColumnSet(column, scratch_);
+    }
+    out_.column(plan_.columns.size() - 1).SetString(row_, scratch_);
   }
 
   std::string_view Minify(std::string_view json) {
@@ -304,7 +300,7 @@ class Decoder {
     return {minified_.data(), size};
   }
 
-  bool IsVariant(size_t column) const { return schema_.columns[column].type.is_variant(); }
+  bool IsVariant(size_t column) const { return plan_.columns[column].type.is_variant(); }
 
   // Quotes the text at a fault, if any is left on its line.
   std::string Nearby(const char* position) const {
@@ -326,9 +322,9 @@ class Decoder {
       Refuse("the row has none of the paths in 'jsonpaths'; check their spelling and case",
              nullptr);
     }
-    const auto& columns = schema_.columns;
-    const auto variant = std::ranges::find(
-        columns, TypeId::kVariant, [](const ColumnSchema& column) { return column.type.id; });
+    const auto& columns = plan_.columns;
+    const auto variant = std::ranges::find(columns, TypeId::kVariant,
+                                           [](const LoadColumn& column) { return column.type.id; });
     std::string cause = fmt::format(
         "no key of the row matches a column; name the keys after columns, such as `{}`, or map "
         "them with the header 'jsonpaths'",
@@ -342,31 +338,29 @@ class Decoder {
   }
 
   [[noreturn]] void Refuse(std::string_view cause, const char* position,
-                           const ColumnSchema* column = nullptr) const {
+                           const LoadColumn* column = nullptr) const {
     throw BadRowError(ErrorCode::kBadValue, std::string(cause), PlaceOf(position, column));
   }
 
-  BadRowError::Place PlaceOf(const char* position, const ColumnSchema* column) const {
-    const char* place = position != nullptr ? position : text_.data();
-    return {.row = row_ - first_row_,
-            .offset = static_cast<size_t>(place - chunk_.text.data()),
-            .is_exact = position != nullptr,
-            .column = column};
+  BadRowError::Place PlaceOf(const char* position, const LoadColumn* column) const {
+    BadRowError::Place place{.row = row_ - out_.first_row()};
+    if (position != nullptr) place.offset = position - chunk_.text.data();
+    if (column != nullptr) place.column = column->name;
+    return place;
   }
 
   const ChunkSlice slice_;
   const BodyChunk& chunk_;
-  const TableSchema& schema_;
+  const LoadPlan& plan_;
   const FieldMapping& mapping_;
-  RowBuffer& out_;
-  const size_t first_row_;
+  RowSink& out_;
 
   // The current row.
   size_t row_;
   std::string_view text_;
   ondemand::document document_;
   std::vector<Field> fields_;
-  const ColumnSchema* reading_ = nullptr;
+  const LoadColumn* reading_ = nullptr;
   bool matched_ = false;
   // The first pass checks the whole row, so the others may skip what they do not want.
   bool is_first_pass_ = true;
@@ -379,30 +373,9 @@ class Decoder {
 
 }  // namespace
 
-void IgnoredKeys::Add(std::string_view key) {
-  if (has_more) return;
-  std::string name = Excerpt(key);
-  if (std::ranges::contains(names, name)) return;
-  has_more = names.size() == kMaxIgnoredKeyNames;
-  if (!has_more) names.push_back(std::move(name));
-}
-
-void IgnoredKeys::Add(const IgnoredKeys& other) {
-  for (const std::string& name : other.names) Add(name);
-  has_more |= other.has_more;
-}
-
-void Matching::Add(const Matching& other) {
-  ignored_keys.Add(other.ignored_keys);
-  found.resize(std::max(found.size(), other.found.size()));
-  for (size_t column = 0; column < other.found.size(); ++column) {
-    if (other.found[column]) found[column] = true;
-  }
-}
-
-Matching DecodeJsonRows(const ChunkSlice& slice, const TableSchema& schema,
-                        const FieldMapping& mapping, RowBuffer& out) {
-  return Decoder(slice, schema, mapping, out).Decode();
+Matching DecodeJsonRows(const ChunkSlice& slice, const LoadPlan& plan, const FieldMapping& mapping,
+                        RowSink& out) {
+  return Decoder(slice, plan, mapping, out).Decode();
 }
 
 }  // namespace thetis

@@ -1,202 +1,177 @@
 #include "load/load_options.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-#include <array>
 #include <optional>
+#include <utility>
 
 #include "base/error.h"
-#include "variant/json_error.h"
-#include "variant/json_parser.h"
-#include "variant/variant_view.h"
+#include "load/format_options.h"
+#include "sql/query_parser.h"
 
 namespace thetis {
 namespace {
 
-// A header whose feature is missing. It is accepted only with the value that asks for nothing.
-struct FixedHeader {
-  std::string_view name;
-  std::string_view value;
-};
-
-constexpr auto kFixedHeaders = std::to_array<FixedHeader>({
-    {"column_separator", "\\t"},
-    {"compress_type", "plain"},
-    {"content-encoding", "identity"},
-    {"delete", ""},
-    {"empty_field_as_null", "false"},
-    {"enclose", ""},
-    {"escape", "\\"},
-    {"exec_mem_limit", ""},
-    {"function_column.sequence_col", ""},
-    {"fuzzy_parse", "false"},
-    {"group_commit", "off_mode"},
-    {"hidden_columns", ""},
-    {"json_root", ""},
-    {"line_delimiter", "\\n"},
-    {"load_to_single_tablet", "false"},
-    {"merge_type", "APPEND"},
-    {"num_as_string", "false"},
-    {"partial_columns", "false"},
-    {"partial_update_new_key_behavior", "APPEND"},
-    {"partitions", ""},
-    {"skip_lines", "0"},
-    {"temporary_partitions", ""},
-    {"timezone", "UTC"},
-    {"trim_double_quotes", "false"},
-    {"two_phase_commit", "false"},
-    {"unique_key_update_mode", "UPSERT"},
-    {"where", ""},
-});
-
-[[noreturn]] void FailUnsupported(std::string_view name, std::string_view value,
-                                  std::string_view advice) {
-  Fail(ErrorCode::kUnsupported, "The header '{}: {}' is not supported. {}", name, Excerpt(value),
-       advice);
-}
-
-std::optional<bool> ParseFlag(const LoadHeaders& headers, std::string_view name) {
-  const std::string_view value = HeaderValue(headers, name);
-  if (value.empty()) return std::nullopt;
-  if (absl::EqualsIgnoreCase(value, "true")) return true;
-  if (absl::EqualsIgnoreCase(value, "false")) return false;
-  Fail(ErrorCode::kInvalidArgument, "The header '{}' must be true or false, not '{}'.", name,
-       Excerpt(value));
-}
-
-void CheckFormat(const LoadHeaders& headers) {
-  const std::string_view format = HeaderValue(headers, "format");
-  if (format.empty()) {
-    Fail(ErrorCode::kUnsupported,
-         "A load without a 'format' header is CSV, which is not supported. To load JSON, send the "
-         "header 'format: json'.");
-  }
-  if (!absl::EqualsIgnoreCase(format, "json")) {
-    FailUnsupported("format", format, "Send JSON, with 'format: json'.");
-  }
-}
+using Update = WriteOptions::Update;
 
 void RefuseMissingFeatures(const LoadHeaders& headers) {
-  for (const auto& [name, accepted] : kFixedHeaders) {
-    const std::string_view value = HeaderValue(headers, name);
-    if (!value.empty() && !absl::EqualsIgnoreCase(value, accepted)) {
-      FailUnsupported(name, value, "Send the load without it.");
-    }
-  }
+  RefuseHeaders(headers,
+                {{"compress_type", "plain"},
+                 {"content-encoding", "identity"},
+                 {"exec_mem_limit", ""},
+                 {"fuzzy_parse", "false"},
+                 {"group_commit", "off_mode"},
+                 {"json_root", ""},
+                 {"load_to_single_tablet", "false"},
+                 {"num_as_string", "false"},
+                 {"timezone", "UTC"},
+                 {"two_phase_commit", "false"}},
+                ". Send the load without it.");
   constexpr std::string_view kStrict =
-      "A bad row always fails the whole load. Leave the header out.";
-  if (!ParseFlag(headers, "strict_mode").value_or(true)) {
-    FailUnsupported("strict_mode", "false", kStrict);
-  }
-  const std::string_view ratio_text = HeaderValue(headers, "max_filter_ratio");
+      ". A bad row always fails the whole load. Leave the header out.";
+  RefuseHeaders(headers, {{"strict_mode", "true"}}, kStrict);
   double ratio = 0;
-  if (!ratio_text.empty() && (!absl::SimpleAtod(ratio_text, &ratio) || ratio != 0)) {
-    FailUnsupported("max_filter_ratio", ratio_text, kStrict);
+  if (!absl::SimpleAtod(HeaderValue(headers, "max_filter_ratio"), &ratio) || ratio != 0) {
+    RefuseHeaders(headers, {{"max_filter_ratio", ""}}, kStrict);
   }
 }
 
-JsonFraming ParseFraming(const LoadHeaders& headers) {
-  const bool by_line = ParseFlag(headers, "read_json_by_line").value_or(true);
-  if (ParseFlag(headers, "strip_outer_array").value_or(false)) return JsonFraming::kArrays;
-  return by_line ? JsonFraming::kLines : JsonFraming::kObjects;
-}
-
-// Removes one key, bare or in double quotes, from the start of `text`.
-std::optional<std::string_view> TakeKey(std::string_view& text) {
-  const bool quoted = absl::ConsumePrefix(&text, "\"");
-  const std::string_view key = text.substr(0, text.find_first_of(quoted ? "\"\\" : ".[*\"\\"));
-  text.remove_prefix(key.size());
-  if (quoted ? !absl::ConsumePrefix(&text, "\"") : key.empty()) return std::nullopt;
-  return key;
-}
-
-Path ParseJsonPath(std::string_view text) {
-  Path path;
-  if (text == "$.") return path;
-  std::string_view rest = text;
-  bool valid = absl::ConsumePrefix(&rest, "$");
-  while (valid && !rest.empty()) {
-    const auto key = absl::ConsumePrefix(&rest, ".") ? TakeKey(rest) : std::nullopt;
-    valid = key.has_value();
-    if (key) path.emplace_back(*key);
+// Removes an expression from the start of `text`, and the comma after it if it is in a list.
+ast::ExprPtr TakeExpression(std::string_view& text, std::string_view header, bool is_in_list) try {
+  TokenStream tokens(text);
+  ast::ExprPtr expression = QueryParser(tokens).ParseExpr();
+  if (tokens.At(Token::Kind::kEnd)) {
+    text = {};
+  } else if (is_in_list && tokens.At(",")) {
+    text.remove_prefix(tokens.position() + 1 - text.data());
+  } else {
+    tokens.FailExpected(is_in_list ? "a comma" : "the end of the condition");
   }
-  if (!valid || path.size() > kMaxNestingDepth) {
-    Fail(ErrorCode::kUnsupported,
-         "The path '{}' in 'jsonpaths' is not supported. Write $ for the whole row, or up to {} "
-         "keys as in $.a.b or $.\"a.b\", without subscripts or wildcards.",
-         Excerpt(text), kMaxNestingDepth);
-  }
-  return path;
+  return expression;
+} catch (const Error& error) {
+  Fail(error.code(), "In the header '{}': {}", header, error.what());
 }
 
-[[noreturn]] void FailNotAPathList(std::string_view header) {
-  Fail(ErrorCode::kInvalidArgument,
-       "The header 'jsonpaths' must be a JSON array of strings, such as [\"$.id\", \"$\"], not "
-       "'{}'.",
-       Excerpt(header));
-}
-
-std::vector<Path> ParseJsonPaths(std::string_view header) try {
-  std::vector<Path> paths;
-  if (header.empty()) return paths;
-  JsonParser parser;
-  const VariantView list(parser.Parse(header));
-  if (list.kind() != VariantView::Kind::kArray || list.size() == 0) FailNotAPathList(header);
-  std::string scratch;
-  for (size_t i = 0; i < list.size(); ++i) {
-    const Leaf element = list.ValueAt(i).ToLeaf(scratch);
-    if (element.tag != kStringTag) FailNotAPathList(header);
-    paths.push_back(ParseJsonPath(element.bytes));
-  }
-  return paths;
-} catch (const JsonError&) {
-  FailNotAPathList(header);
-}
-
-std::vector<std::string> ParseColumns(std::string_view header) {
-  std::vector<std::string> names;
-  if (header.empty()) return names;
-  for (std::string_view name : absl::StrSplit(header, ',')) {
-    name = absl::StripAsciiWhitespace(name);
-    if (name.size() >= 2 && name.front() == '`' && name.find('`', 1) == name.size() - 1) {
-      name = name.substr(1, name.size() - 2);
-    } else if (name.contains('=')) {
-      FailUnsupported("columns", header, "Give a list of column names, without expressions.");
+void ParseColumns(const LoadHeaders& headers, LoadOptions& options) {
+  std::string_view rest = options.texts.emplace_back(HeaderValue(headers, "columns"));
+  while (!rest.empty()) {
+    std::string name = TakeName(rest, "columns");
+    if (absl::ConsumePrefix(&rest, "=")) {
+      options.assignments.emplace_back(std::move(name), TakeExpression(rest, "columns", true));
+    } else {
+      options.field_names.push_back(std::move(name));
+      absl::ConsumePrefix(&rest, ",");
     }
-    names.emplace_back(name);
   }
-  return names;
 }
 
-std::chrono::seconds ParseTimeout(std::string_view header) {
-  int32_t seconds = 0;
-  if (!absl::SimpleAtoi(header, &seconds) || seconds <= 0) {
+ast::ExprPtr ParseCondition(const LoadHeaders& headers, std::string_view name,
+                            LoadOptions& options) {
+  if (HeaderValue(headers, name).empty()) return nullptr;
+  const std::string_view text = options.texts.emplace_back(HeaderValue(headers, name));
+  std::string_view rest = text;
+  return std::make_unique<ast::Expr>(
+      ast::Is{.operand = TakeExpression(rest, name, false), .test = ast::Is::Test::kTrue}, text);
+}
+
+void ParseSequence(const LoadHeaders& headers, LoadOptions& options) {
+  std::vector<std::string> names = HeaderNames(headers, "function_column.sequence_col");
+  if (names.empty()) return;
+  if (names.size() > 1) {
     Fail(ErrorCode::kInvalidArgument,
-         "The header 'timeout' must be a whole number of seconds above 0, not '{}'.",
-         Excerpt(header));
+         "The header 'function_column.sequence_col' must name one field.");
   }
-  return std::chrono::seconds(seconds);
+  const std::string_view text = options.texts.emplace_back(names.front());
+  options.sequence = std::make_unique<ast::Expr>(ast::ColumnRef{std::move(names)}, text);
+}
+
+void ParseMergeType(const LoadHeaders& headers, LoadOptions& options) {
+  options.merge_type = static_cast<MergeType>(
+      HeaderChoice(headers, "merge_type", {"APPEND", "DELETE", "MERGE"}).value_or(0));
+  options.delete_condition = ParseCondition(headers, "delete", options);
+  if ((options.merge_type == MergeType::kMerge) != (options.delete_condition != nullptr)) {
+    Fail(ErrorCode::kInvalidArgument,
+         "The headers 'merge_type: MERGE' and 'delete' go together: the second is the condition "
+         "for the rows that delete their keys. Send both or neither.");
+  }
+}
+
+Update ParseUpdateMode(const LoadHeaders& headers) {
+  const std::optional<Update> mode =
+      HeaderChoice(headers, "unique_key_update_mode",
+                   {"UPSERT", "UPDATE_FIXED_COLUMNS", "UPDATE_FLEXIBLE_COLUMNS"})
+          .transform([](size_t index) { return static_cast<Update>(index); });
+  const bool is_partial = HeaderFlag(headers, "partial_columns").value_or(false);
+  if (is_partial && mode == Update::kWholeRows) {
+    Fail(ErrorCode::kInvalidArgument,
+         "The headers 'partial_columns: true' and 'unique_key_update_mode: UPSERT' contradict each "
+         "other. Send one of them.");
+  }
+  return mode.value_or(is_partial ? Update::kFixedColumns : Update::kWholeRows);
+}
+
+void ParseUpdate(const LoadHeaders& headers, LoadOptions& options) {
+  WriteOptions& write = options.write;
+  write.update = ParseUpdateMode(headers);
+  write.refuses_new_keys =
+      HeaderChoice(headers, "partial_update_new_key_behavior", {"APPEND", "ERROR"}) == 1;
+  const auto* const json = std::get_if<JsonOptions>(&options.format);
+  switch (write.update) {
+    case Update::kWholeRows:
+      RefuseHeaders(headers, {{"partial_update_new_key_behavior", "APPEND"}},
+                    " for whole rows. Leave it out, or send 'partial_columns: true'.");
+      break;
+    case Update::kFixedColumns:
+      if (json != nullptr && options.field_names.empty()) {
+        Fail(ErrorCode::kInvalidArgument,
+             "A partial update in JSON needs the header 'columns' to name what it changes. To "
+             "change whatever keys each row has, send 'unique_key_update_mode: "
+             "UPDATE_FLEXIBLE_COLUMNS' instead.");
+      }
+      break;
+    case Update::kFlexibleColumns:
+      if (json == nullptr) {
+        Fail(ErrorCode::kInvalidArgument,
+             "The header 'unique_key_update_mode: UPDATE_FLEXIBLE_COLUMNS' needs 'format: json', "
+             "since only JSON rows can differ in their columns.");
+      }
+      RefuseHeaders(headers,
+                    {{"columns", ""},
+                     {"function_column.sequence_col", ""},
+                     {"jsonpaths", ""},
+                     {"merge_type", "APPEND"},
+                     {"where", ""}},
+                    " with UPDATE_FLEXIBLE_COLUMNS, where each row's keys name its columns, hidden "
+                    "ones too. Leave it out.");
+      break;
+  }
+}
+
+void ParsePartitions(const LoadHeaders& headers, WriteOptions& write) {
+  write.partitions = HeaderNames(headers, "temporary_partitions");
+  write.partitions_are_temporary = !write.partitions.empty();
+  if (write.partitions_are_temporary) {
+    RefuseHeaders(headers, {{"partitions", ""}}, " with 'temporary_partitions'. Send one of them.");
+  } else {
+    write.partitions = HeaderNames(headers, "partitions");
+  }
 }
 
 }  // namespace
 
-std::string_view HeaderValue(const LoadHeaders& headers, std::string_view name) {
-  const auto found = headers.find(name);
-  return found == headers.end() ? std::string_view() : found->second;
-}
-
 LoadOptions ParseLoadOptions(const LoadHeaders& headers) {
-  CheckFormat(headers);
+  LoadOptions options{.format = ParseFormat(headers),
+                      .hidden_columns = HeaderNames(headers, "hidden_columns")};
   RefuseMissingFeatures(headers);
-  LoadOptions options{.framing = ParseFraming(headers),
-                      .json_paths = ParseJsonPaths(HeaderValue(headers, "jsonpaths")),
-                      .columns = ParseColumns(HeaderValue(headers, "columns"))};
-  if (const std::string_view timeout = HeaderValue(headers, "timeout"); !timeout.empty()) {
-    options.timeout = ParseTimeout(timeout);
+  ParseColumns(headers, options);
+  options.where = ParseCondition(headers, "where", options);
+  ParseSequence(headers, options);
+  ParseMergeType(headers, options);
+  ParseUpdate(headers, options);
+  ParsePartitions(headers, options.write);
+  if (const std::optional<int32_t> seconds = HeaderNumber(headers, "timeout", 1)) {
+    options.timeout = std::chrono::seconds(*seconds);
   }
   return options;
 }

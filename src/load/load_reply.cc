@@ -38,7 +38,7 @@ std::string LoadReply::ToJson() const {
   number("NumberTotalRows", total_rows);
   number("NumberLoadedRows", loaded_rows);
   number("NumberFilteredRows", filtered_rows);
-  number("NumberUnselectedRows", 0);
+  number("NumberUnselectedRows", unselected_rows);
   number("LoadBytes", body_bytes);
   milliseconds("LoadTimeMs", total_time);
   milliseconds("BeginTxnTimeMs", begin_time);

@@ -22,6 +22,7 @@ struct LoadReply {
   uint64_t total_rows = 0;
   uint64_t loaded_rows = 0;
   uint64_t filtered_rows = 0;
+  uint64_t unselected_rows = 0;
   uint64_t body_bytes = 0;
   Duration total_time{};
   Duration begin_time{};

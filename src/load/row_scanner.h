@@ -5,10 +5,11 @@
 #include <string_view>
 
 #include "load/body_chunk.h"
+#include "load/json_framing.h"
 
 namespace thetis {
 
-// Finds the rows of a body that is not framed by lines, a piece at a time. It checks what lies
+// Finds the rows of a JSON body that is not framed by lines, a piece at a time. It checks what lies
 // between rows; within one it only matches quotes and brackets, leaving the rest to the decoder.
 class RowScanner {
  public:

@@ -1,6 +1,5 @@
 #include "load/stream_load.h"
 
-#include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
 #include <chrono>
@@ -9,9 +8,9 @@
 #include <utility>
 
 #include "catalog/commit_log.h"
-#include "load/json_loader.h"
 #include "load/load_options.h"
 #include "load/load_reply.h"
+#include "load/loader.h"
 #include "table/storage.h"
 
 namespace thetis {
@@ -21,17 +20,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr size_t kDiscardBytes = size_t{64} << 10;
 
-std::string SuccessMessage(const JsonLoader& loader) {
-  if (const auto unmatched = loader.unmatched_columns(); !unmatched.empty()) {
-    return fmt::format("OK. No row had the path in 'jsonpaths' for these columns: `{}`.",
-                       absl::StrJoin(unmatched, "`, `"));
-  }
-  const IgnoredKeys ignored = loader.ignored_keys();
-  if (ignored.names.empty()) return "OK";
-  return fmt::format("OK. Keys that match no column were ignored: `{}`{}.",
-                     absl::StrJoin(ignored.names, "`, `"), ignored.has_more ? " and others" : "");
-}
-
 std::string FailureMessage(std::string_view cause) {
   return fmt::format("{}{} No rows were loaded.", cause, cause.ends_with('.') ? "" : ".");
 }
@@ -40,8 +28,8 @@ std::string FailureMessage(std::string_view cause) {
 
 class StreamLoad::State {
  public:
-  State(Storage& storage, const std::string& database, const std::string& table,
-        const LoadHeaders& headers) {
+  State(Storage& storage, QueryEngine& engine, const std::string& database,
+        const std::string& table, const LoadHeaders& headers) {
     reply_.label = HeaderValue(headers, "label");
     reply_.comment = HeaderValue(headers, "comment");
     Step(reply_.begin_time, [&] {
@@ -50,10 +38,10 @@ class StreamLoad::State {
       reply_.label = transaction_->label();
     });
     Step(reply_.plan_time, [&] {
-      const TablePtr target = storage.catalog().snapshot()->GetTable(database, table);
-      const LoadOptions options = ParseLoadOptions(headers);
+      TablePtr target = storage.catalog().snapshot()->GetTable(database, table);
+      LoadOptions options = ParseLoadOptions(headers);
       timeout_ = options.timeout;
-      loader_.emplace(storage, target, options);
+      loader_.emplace(LoadRequest{storage, engine, std::move(target), std::move(options)});
     });
   }
 
@@ -77,14 +65,16 @@ class StreamLoad::State {
   std::string Finish() {
     Lap(reply_.read_time);
     Step(reply_.write_time, [&] {
-      reply_.total_rows = loader_->Finish();
-      reply_.message = SuccessMessage(*loader_);
+      const Loader::Outcome outcome = loader_->Finish();
+      reply_.total_rows = outcome.body_rows;
+      reply_.unselected_rows = outcome.body_rows - outcome.written_rows;
+      reply_.message = outcome.remark.empty() ? "OK" : "OK. " + outcome.remark;
     });
     Step(reply_.commit_time, [&] {
       CheckTimeout();
       loader_->Commit(*transaction_);
       reply_.status = "Success";
-      reply_.loaded_rows = reply_.total_rows;
+      reply_.loaded_rows = reply_.total_rows - reply_.unselected_rows;
     });
     reply_.total_time = lap_start_ - start_;
     return reply_.ToJson();
@@ -145,13 +135,13 @@ class StreamLoad::State {
   LoadReply reply_;
   bool failed_ = false;
   std::unique_ptr<Transaction> transaction_;
-  std::optional<JsonLoader> loader_;
+  std::optional<Loader> loader_;
   Bytes discarded_;
 };
 
-StreamLoad::StreamLoad(Storage& storage, const std::string& database, const std::string& table,
-                       const LoadHeaders& headers)
-    : state_(std::make_unique<State>(storage, database, table, headers)) {}
+StreamLoad::StreamLoad(Storage& storage, QueryEngine& engine, const std::string& database,
+                       const std::string& table, const LoadHeaders& headers)
+    : state_(std::make_unique<State>(storage, engine, database, table, headers)) {}
 
 StreamLoad::~StreamLoad() = default;
 

@@ -1,24 +1,22 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "load/load_headers.h"
+
 namespace thetis {
 
+class QueryEngine;
 class Storage;
-
-// A request's headers, by lower-case name. Those that mean nothing to Stream Load are ignored.
-using LoadHeaders = std::map<std::string, std::string, std::less<>>;
 
 // One Stream Load request, apart from HTTP: docs/stream-load.md. For one thread at a time, which
 // its calls may block. Destroying it unfinished stores nothing and frees its label.
 //
-//   StreamLoad load(storage, database, table, headers);
+//   StreamLoad load(storage, engine, database, table, headers);
 //   while (!load.failed() && more_body) load.Received(ReadSome(load.BodyBuffer()));
 //   Reply(load.Finish());
 //
@@ -26,8 +24,8 @@ using LoadHeaders = std::map<std::string, std::string, std::less<>>;
 class StreamLoad {
  public:
   // Checks the table and the headers, and claims the label.
-  StreamLoad(Storage& storage, const std::string& database, const std::string& table,
-             const LoadHeaders& headers);
+  StreamLoad(Storage& storage, QueryEngine& engine, const std::string& database,
+             const std::string& table, const LoadHeaders& headers);
   ~StreamLoad();
 
   // Once true, Finish may be called without the rest of the body, which would be discarded.

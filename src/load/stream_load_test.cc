@@ -6,6 +6,7 @@
 #include <random>
 
 #include "base/testing.h"
+#include "query/query_engine.h"
 #include "table/table_scan.h"
 #include "types/text.h"
 #include "variant/json_error.h"
@@ -56,7 +57,7 @@ class StreamLoadTest : public testing::Test {
 
   std::string Reply(std::string_view body, LoadHeaders headers = {}) {
     headers.emplace("format", "json");
-    StreamLoad load(storage_, "d", "t", headers);
+    StreamLoad load(storage_, engine_, "d", "t", headers);
     Send(load, body);
     return load.Finish();
   }
@@ -99,6 +100,7 @@ class StreamLoadTest : public testing::Test {
 
   TemporaryDirectory directory_;
   Storage storage_{{.data_dir = directory_.path()}};
+  QueryEngine engine_{storage_, {.spill_dir = directory_.path() / "spill"}};
 };
 
 TEST_F(StreamLoadTest, ConvertsValuesExactly) {
@@ -144,7 +146,7 @@ TEST_F(StreamLoadTest, GivesDefaultsOnlyToAbsentKeys) {
   EXPECT_THAT(Message(R"({"id": 3, "n": 0})", {{"columns", "`ID`"}}), HasSubstr("ignored: `n`"));
   EXPECT_THAT(Message(R"({"id": null})"), HasSubstr("byte 8, column `id`: the column is NOT NULL"));
   EXPECT_THAT(Message(R"({"n": 1})"), HasSubstr("column `id`: the column is NOT NULL and has no"));
-  EXPECT_THAT(Message(R"({"n": 1})", {{"columns", "n"}}), HasSubstr("Add it to the header"));
+  EXPECT_THAT(Message(R"({"n": 1})", {{"columns", "n"}}), HasSubstr("Add it to the"));
   EXPECT_THAT(Rows(), ElementsAre("1|7", "2|NULL", "3|7"));
 }
 
@@ -266,15 +268,15 @@ TEST_F(StreamLoadTest, AcceptsADamagedRowOnlyIfItIsStillJson) {
 
 TEST_F(StreamLoadTest, RefusesHeadersByName) {
   for (const auto& [name, value] :
-       std::vector<std::pair<std::string, std::string>>{{"format", "csv"},
-                                                        {"format", ""},
-                                                        {"where", "id > 1"},
+       std::vector<std::pair<std::string, std::string>>{{"format", "parquet"},
+                                                        {"column_separator", ","},
+                                                        {"compress_type", "gz"},
                                                         {"strict_mode", "false"},
                                                         {"max_filter_ratio", "0.1"},
                                                         {"two_phase_commit", "true"},
                                                         {"strip_outer_array", "yes"},
                                                         {"timeout", "0"},
-                                                        {"columns", "id, v = id"},
+                                                        {"columns", "id, v ="},
                                                         {"columns", "id, ID"},
                                                         {"columns", "nope"},
                                                         {"jsonpaths", "$.id"},
@@ -301,7 +303,7 @@ TEST_F(StreamLoadTest, RepliesInValidJsonWhateverTheHeadersHold) {
 TEST_F(StreamLoadTest, AnAbandonedLoadStoresNothingAndFreesItsLabel) {
   const LoadHeaders headers{{"format", "json"}, {"label", "l"}};
   {
-    StreamLoad load(storage_, "d", "t", headers);
+    StreamLoad load(storage_, engine_, "d", "t", headers);
     for (int i = 0; i < 300'000; ++i) Send(load, "{\"id\": 1}\n");
     EXPECT_EQ(Field(Reply("", headers), "ExistingJobStatus"), "RUNNING");
   }

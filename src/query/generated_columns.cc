@@ -9,28 +9,15 @@
 #include "query/lowering/coercion.h"
 #include "query/lowering/expression.h"
 #include "query/lowering/syntax.h"
-#include "query/row_converter.h"
+#include "query/no_session.h"
 #include "sql/query_parser.h"
-#include "table/row_error.h"
 
 namespace thetis::query {
 namespace {
 
 using Input = GeneratedColumn::Input;
 
-[[noreturn]] void FailDependingOn(std::string_view what) {
-  Fail(ErrorCode::kInvalidArgument,
-       "Its expression may depend only on earlier columns, and this depends on {}.", what);
-}
-
-struct NoSession final : SessionInfo {
-  std::string_view current_database() const override { FailDependingOn("the session"); }
-  std::string current_user() const override { FailDependingOn("the session"); }
-  uint64_t connection_id() const override { FailDependingOn("the session"); }
-  VariableValue GetSystemVariable(std::string_view /*name*/, bool /*global*/) const override {
-    FailDependingOn("a system variable");
-  }
-};
+const NoSession kNoSession("earlier columns");
 
 // Lowers one generated column's expression, and notes what that reads.
 class InputLowering {
@@ -40,18 +27,17 @@ class InputLowering {
   Term Lower(Storage& storage) {
     TokenStream tokens(schema_.columns[index_].generated_sql);
     const ast::ExprPtr syntax = QueryParser(tokens).ParseExpr();
-    if (HasSubquery(*syntax)) FailDependingOn("a subquery");
+    if (HasSubquery(*syntax)) kNoSession.FailDependingOn("a subquery");
 
     std::vector<ScopeColumn> columns;
     for (size_t i = 0; i < schema_.columns.size(); ++i) {
       columns.push_back({.name = schema_.columns[i].name, .read = [this, i] { return Read(i); }});
     }
     const Snapshot no_tables;
-    const NoSession no_session;
-    Context context(storage, no_tables, no_session);
+    Context context(storage, no_tables, kNoSession);
     const Scope scope{.surroundings = {context}, .columns = columns};
     Term value = ExpressionLowering(scope, {.name = "a generated column"}).Lower(*syntax);
-    if (context.has_read_clock()) FailDependingOn("the time");
+    if (context.has_read_clock()) kNoSession.FailDependingOn("the time");
     return value;
   }
 
@@ -61,7 +47,8 @@ class InputLowering {
  private:
   Term Read(size_t column) {
     if (column >= index_) {
-      FailDependingOn(column == index_ ? "itself" : "`" + schema_.columns[column].name + "`");
+      kNoSession.FailDependingOn(column == index_ ? "itself"
+                                                  : "`" + schema_.columns[column].name + "`");
     }
     Term term = Request({.column = column});
     if (!term.type.is_variant()) return term;
@@ -104,33 +91,10 @@ class CompiledColumn final : public GeneratedColumn {
   std::span<const Input> inputs() const override { return inputs_; }
 
   Column Compute(std::span<const Column> inputs, size_t row_count) const override {
-    Column values = Run(inputs, row_count);
-    const ColumnSchema* const target = &target_;
-    RowConverter({&target, 1}).Convert({&values, 1});
-    return values;
+    return function_.Compute(inputs, row_count, target_);
   }
 
  private:
-  Column Run(std::span<const Column> inputs, size_t row_count) const {
-    try {
-      return function_.Run(inputs, 0, row_count);
-    } catch (const Error&) {
-      // The executor does not say which row failed.
-      for (size_t row = 0; row < row_count; ++row) CheckRow(inputs, row);
-      throw;
-    }
-  }
-
-  void CheckRow(std::span<const Column> inputs, size_t row) const {
-    try {
-      function_.Run(inputs, row, 1);
-    } catch (const Error& error) {
-      std::string_view cause = error.what();
-      if (cause.ends_with('.')) cause.remove_suffix(1);
-      throw RowError(error.code(), row + 1, target_.name, std::string(cause));
-    }
-  }
-
   ColumnSchema target_;
   size_t index_;
   std::vector<Input> inputs_;
@@ -144,7 +108,8 @@ std::unique_ptr<const GeneratedColumn> CompileColumn(const TableSchema& schema, 
   std::vector<Type> types;
   for (const Input& input : lowering.inputs()) types.push_back(schema.columns[input.column].type);
   RowFunction function(connection.context(), std::move(value.node), types, value.type);
-  if (!function.is_deterministic()) FailDependingOn("a function that is not deterministic");
+  if (!function.is_deterministic())
+    kNoSession.FailDependingOn("a function that is not deterministic");
   std::vector<Input> inputs;
   for (const size_t used : function.used_inputs()) inputs.push_back(lowering.inputs()[used]);
   return std::make_unique<CompiledColumn>(schema.columns[index], index, std::move(inputs),

@@ -11,6 +11,7 @@
 #include "query/lowering/query.h"
 #include "query/point_query.h"
 #include "query/row_converter.h"
+#include "query/row_expression_compiler.h"
 #include "types/store.h"
 #include "types/text.h"
 #include "variant/json_printer.h"
@@ -98,6 +99,12 @@ QueryEngine::QueryEngine(Storage& storage, const QueryEngineOptions& options)
 QueryEngine::~QueryEngine() = default;
 
 ExpressionCompiler& QueryEngine::expression_compiler() { return state_->compiler; }
+
+std::unique_ptr<const RowExpression> QueryEngine::Compile(
+    const ast::Expr& syntax, std::span<const RowExpression::Variable> variables,
+    const RowExpression::Target& target) {
+  return query::CompileRowExpression(state_->storage, state_->executor, syntax, variables, target);
+}
 
 const ColumnSchema& RowIdColumn() {
   static const ColumnSchema kColumn{.id = kRowIdColumn, .type = query::kBigInt, .is_hidden = true};

@@ -13,6 +13,7 @@
 
 #include "catalog/snapshot.h"
 #include "query/result_sink.h"
+#include "query/row_expression.h"
 
 namespace thetis {
 
@@ -40,6 +41,12 @@ class QueryEngine {
 
   // For Storage::set_expression_compiler.
   ExpressionCompiler& expression_compiler();
+
+  // Binds an expression without subqueries. A cast that fails in it is an error and not NULL,
+  // unless it has a TRY_CAST. The engine must outlive the result. Thread-safe.
+  std::unique_ptr<const RowExpression> Compile(const ast::Expr& syntax,
+                                               std::span<const RowExpression::Variable> variables,
+                                               const RowExpression::Target& target);
 
  private:
   friend class QueryRunner;

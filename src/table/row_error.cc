@@ -9,6 +9,7 @@ namespace thetis {
 namespace {
 
 std::string DescribeValue(uint64_t row, std::string_view column, std::string_view cause) {
+  if (column.empty()) return fmt::format("row {}: {}", row, cause);
   return fmt::format("row {}, column `{}`: {}", row, column, cause);
 }
 

@@ -7,11 +7,14 @@
 
 namespace thetis {
 
-// A value that its column cannot hold. Rows are numbered from 1.
+// A row that a write cannot store. Rows are numbered from 1.
 class RowError : public Error {
  public:
   RowError(ErrorCode code, uint64_t row, std::string column, std::string cause);
 
+  uint64_t row() const { return row_; }
+  // Empty if no one column is at fault.
+  const std::string& column() const { return column_; }
   const std::string& cause() const { return cause_; }
   // "row 3, column `c`: " and the cause.
   std::string Describe() const;

@@ -1,5 +1,7 @@
 #include "table/row_router.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <optional>
@@ -11,6 +13,7 @@
 #include "table/met_partitions.h"
 #include "table/partition_key.h"
 #include "table/partition_layout.h"
+#include "table/row_error.h"
 #include "table/storage.h"
 
 namespace thetis {
@@ -96,11 +99,14 @@ struct RowRouter::State {
 
   [[noreturn]] void FailForRow(const PartitionKey& key, uint64_t row_number) const {
     const TableSchema& schema = *table->schema;
-    Fail(ErrorCode::kNoPartitionForRow, "Row {}: table '{}' has no partition for ({}) = {}{}",
-         row_number, table->name, ColumnNames(schema, schema.partitioning.columns),
-         DescribeKey(key, schema),
-         named ? " among those that the write names. Name its partition too, or leave the row out."
-               : ". Add one with ALTER TABLE ... ADD PARTITION, or correct the row.");
+    throw RowError(
+        ErrorCode::kNoPartitionForRow, row_number, "",
+        fmt::format(
+            "table '{}' has no partition for ({}) = {}{}", table->name,
+            ColumnNames(schema, schema.partitioning.columns), DescribeKey(key, schema),
+            named
+                ? " among those that the write names. Name its partition too, or leave the row out"
+                : ". Add one with ALTER TABLE ... ADD PARTITION, or correct the row"));
   }
 
   Storage& storage;

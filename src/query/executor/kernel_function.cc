@@ -1,7 +1,9 @@
 #include "query/executor/kernel_function.h"
 
+#include <array>
 #include <bit>
 #include <cstring>
+#include <duckdb/parser/parsed_expression_iterator.hpp>
 #include <vector>
 
 #include "query/executor/errors.h"
@@ -125,6 +127,22 @@ Node KernelNode(const Kernel& kernel, Nodes arguments, std::span<const Type> typ
                    ConstantNode(duckdb::Value::BLOB(duckdb::const_data_ptr_cast(words.data()),
                                                     words.size() * sizeof(Word))));
   return FunctionNode(kFunctionName, std::move(arguments));
+}
+
+void ReplaceKernel(duckdb::ParsedExpression& root, const Kernel& from, const Kernel& to) {
+  duckdb::ParsedExpressionIterator::EnumerateChildren(
+      root, [&](duckdb::ParsedExpression& part) { ReplaceKernel(part, from, to); });
+  if (root.GetExpressionClass() != duckdb::ExpressionClass::FUNCTION) return;
+  auto& call = root.Cast<duckdb::FunctionExpression>();
+  if (call.function_name != kFunctionName) return;
+  duckdb::Value& signature = call.children.front()->Cast<duckdb::ConstantExpression>().value;
+  const auto address_of = [](const Kernel& kernel) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof(Word)>>(&kernel);
+    return std::string(bytes.begin(), bytes.end());
+  };
+  const std::string& bytes = duckdb::StringValue::Get(signature);
+  if (!bytes.starts_with(address_of(from))) return;
+  signature = duckdb::Value::BLOB_RAW(address_of(to) + bytes.substr(sizeof(Word)));
 }
 
 const Kernel* KernelOf(const duckdb::BoundFunctionExpression& call) {

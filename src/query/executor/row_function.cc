@@ -5,6 +5,8 @@
 
 #include "query/executor/errors.h"
 #include "query/executor/vectors.h"
+#include "query/row_converter.h"
+#include "table/row_error.h"
 
 namespace thetis::query {
 namespace {
@@ -64,7 +66,34 @@ void RowFunction::ResolveInputs(duckdb::unique_ptr<duckdb::Expression>& expressi
       duckdb::make_uniq<duckdb::BoundReferenceExpression>(expression->return_type, position);
 }
 
-Column RowFunction::Run(std::span<const Column> inputs, size_t first_row, size_t row_count) const {
+Column RowFunction::Compute(std::span<const Column> inputs, size_t row_count,
+                            const ColumnSchema& target) const {
+  Column values(result_);
+  for (size_t first = 0; first < row_count; first += STANDARD_VECTOR_SIZE) {
+    const size_t count = std::min<size_t>(STANDARD_VECTOR_SIZE, row_count - first);
+    RunOrRefuse(inputs, first, count, target, values);
+  }
+  const ColumnSchema* const only = &target;
+  RowConverter({&only, 1}).Convert({&values, 1});
+  return values;
+}
+
+void RowFunction::RunOrRefuse(std::span<const Column> inputs, size_t first_row, size_t row_count,
+                              const ColumnSchema& target, Column& values) const try {
+  Run(inputs, first_row, row_count, values);
+} catch (const Error& error) {
+  if (row_count == 1) {
+    std::string_view cause = error.what();
+    if (cause.ends_with('.')) cause.remove_suffix(1);
+    throw RowError(error.code(), first_row + 1, target.name, std::string(cause));
+  }
+  // The executor does not say which row failed.
+  for (size_t row = 0; row < row_count; ++row)
+    RunOrRefuse(inputs, first_row + row, 1, target, values);
+}
+
+void RowFunction::Run(std::span<const Column> inputs, size_t first_row, size_t row_count,
+                      Column& values) const {
   try {
     duckdb::DataChunk chunk;
     for (const Column& input : inputs) {
@@ -79,9 +108,7 @@ Column RowFunction::Run(std::span<const Column> inputs, size_t first_row, size_t
 
     Column borrowed(result_);
     ReadVector(output, row_count, borrowed);
-    Column values(result_);
     values.Append(borrowed);
-    return values;
   } catch (const std::exception& failure) {
     FailAs(duckdb::ErrorData(failure));
   }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "catalog/schema.h"
 #include "query/executor/nodes.h"
 #include "types/column.h"
 
@@ -24,11 +25,19 @@ class RowFunction {
   bool is_deterministic() const { return !expression_->IsVolatile(); }
   // The indexes of the inputs that it reads.
   std::span<const size_t> used_inputs() const { return used_inputs_; }
+  const Type& type() const { return result_; }
 
-  // `inputs` has a Column for each of used_inputs().
-  Column Run(std::span<const Column> inputs, size_t first_row, size_t row_count) const;
+  // The values, converted exactly for `target`, given a Column for each of used_inputs(). Throws
+  // RowError.
+  Column Compute(std::span<const Column> inputs, size_t row_count,
+                 const ColumnSchema& target) const;
 
  private:
+  // Adds the values for up to one of the executor's batches to `values`.
+  void Run(std::span<const Column> inputs, size_t first_row, size_t row_count,
+           Column& values) const;
+  void RunOrRefuse(std::span<const Column> inputs, size_t first_row, size_t row_count,
+                   const ColumnSchema& target, Column& values) const;
   void ResolveInputs(duckdb::unique_ptr<duckdb::Expression>& expression);
 
   duckdb::ClientContext& context_;

@@ -32,6 +32,21 @@ void Cast(const KernelBatch& batch) {
   }
 }
 
+void CheckedCast(const KernelBatch& batch) {
+  const Column& input = batch.arguments[0];
+  for (const uint32_t row : batch.rows) {
+    const Conversion result = CastValue(input, row, batch.result, row, Fit::kCast);
+    if (result == Conversion::kOk) continue;
+    std::string text;
+    AppendText(input, row, text);
+    if (!absl::StripAsciiWhitespace(text).empty()) {
+      Fail(ErrorCode::kBadValue, "{}; to take NULL instead, use TRY_CAST.",
+           DescribeFailure(result, text, batch.result.type()));
+    }
+    batch.result.SetNull(row);
+  }
+}
+
 void Multiply(const KernelBatch& batch) {
   const Column& left = batch.arguments[0];
   const Column& right = batch.arguments[1];
@@ -69,6 +84,7 @@ void CheckPrecision(const KernelBatch& batch) {
 }  // namespace
 
 const Kernel kCast{"cast", Cast};
+const Kernel kCheckedCast{"cast", CheckedCast};
 const Kernel kMultiplyDecimals{"multiply", Multiply};
 const Kernel kDivideDecimals{"divide", Divide};
 const Kernel kCheckPrecision{"check_precision", CheckPrecision};

@@ -49,8 +49,9 @@ Response Unauthorized(std::string_view message) {
 
 class HttpConnection final : public Connection {
  public:
-  HttpConnection(Socket& socket, Storage& storage, const Authenticator& authenticator)
-      : socket_(socket), storage_(storage), authenticator_(authenticator) {}
+  HttpConnection(Socket& socket, Storage& storage, QueryEngine& engine,
+                 const Authenticator& authenticator)
+      : socket_(socket), storage_(storage), engine_(engine), authenticator_(authenticator) {}
 
   bool ServeRequest() override {
     http::Exchange exchange(socket_, pending_);
@@ -100,7 +101,7 @@ class HttpConnection final : public Connection {
                 http::Exchange& exchange) {
     if (std::optional<Response> refusal = RefuseLoad(request)) return *std::move(refusal);
 
-    StreamLoad load(storage_, database, table, request.headers);
+    StreamLoad load(storage_, engine_, database, table, request.headers);
     try {
       while (!load.failed() && !exchange.body_done()) {
         load.Received(exchange.ReadBody(load.BodyBuffer()));
@@ -138,6 +139,7 @@ class HttpConnection final : public Connection {
 
   Socket& socket_;
   Storage& storage_;
+  QueryEngine& engine_;
   const Authenticator& authenticator_;
   std::string pending_;
 };
@@ -145,7 +147,7 @@ class HttpConnection final : public Connection {
 }  // namespace
 
 std::unique_ptr<Connection> HttpProtocol::Open(Socket& socket) {
-  return std::make_unique<HttpConnection>(socket, storage_, authenticator_);
+  return std::make_unique<HttpConnection>(socket, storage_, engine_, authenticator_);
 }
 
 void HttpProtocol::TurnAway(Socket& socket, std::string_view reason) {
