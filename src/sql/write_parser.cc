@@ -116,7 +116,6 @@ class WriteParser {
     queries_.AcceptPartitions(target);
     if (!tokens_.At("SET")) target.alias = tokens_.AcceptAlias().value_or("");
     if (target.partitions.empty()) queries_.AcceptPartitions(target);
-    if (!target.partitions.empty()) tokens_.FailUnsupported("PARTITION in an UPDATE or a DELETE");
     return target;
   }
 
