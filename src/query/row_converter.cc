@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "query/kernels/variant_kernels.h"
@@ -23,9 +24,7 @@ void RowConverter::Convert(std::span<Column> values) {
   const size_t row_count = values.front().size();
   std::vector<size_t> unfit;
   for (size_t i = 0; i < values.size(); ++i) {
-    const bool fits =
-        values[i].type() == targets_[i]->type && (values[i].validity() == nullptr || TakesNull(i));
-    if (fits) continue;
+    if (FitsAsItIs(i, values[i])) continue;
     unfit.push_back(i);
     batch_[i].Resize(row_count);
   }
@@ -118,6 +117,16 @@ void RowConverter::SetFromVariant(size_t column, std::string_view encoded) {
     AppendVariantText(value, text_);
     SetText(column, text_);
   }
+}
+
+bool RowConverter::FitsAsItIs(size_t column, const Column& values) const {
+  const Type& type = targets_[column]->type;
+  if (values.type() != type || (values.validity() != nullptr && !TakesNull(column))) return false;
+  // A cast to VARCHAR(n) does not cut its text.
+  return type.length == 0 ||
+         std::ranges::all_of(values.values<StringRef>(), [&](const StringRef& text) {
+           return text.view().size() <= type.length;
+         });
 }
 
 bool RowConverter::TakesNull(size_t column) const {

@@ -37,6 +37,7 @@ class RowConverter {
   void Flush(const RowConsumer& consume);
 
  private:
+  bool FitsAsItIs(size_t column, const Column& values) const;
   bool TakesNull(size_t column) const;
   void SetText(size_t column, std::string_view text);
   void SetFromVariant(size_t column, std::string_view encoded);

@@ -129,7 +129,8 @@ void Select(const ast::Delete& /*deletion*/, Selection& selection) {
 // Lets through the first match of each row, where a join may match it again.
 class FirstMatches {
  public:
-  explicit FirstMatches(std::span<const size_t> assigned) : assigned_(assigned) {}
+  FirstMatches(std::span<const size_t> assigned, MemoryBudget& budget)
+      : assigned_(assigned), max_rows_(budget.limit_bytes() / 2 / kBytesPerRow), memory_(budget) {}
 
   // The last column has the row ids.
   void Filter(std::span<Column> batch) {
@@ -144,11 +145,21 @@ class FirstMatches {
            "UPDATE matches a row more than once, with different values to set. Make the join match "
            "each row at most once. No rows were changed.");
     }
+    if (hashes_.size() > max_rows_) {
+      Fail(ErrorCode::kOutOfMemory,
+           "With FROM or USING, a statement can change at most {} rows under this --memory-limit. "
+           "Use a subquery in WHERE, or change fewer rows at a time. No rows were changed.",
+           max_rows_);
+    }
+    memory_.Grow(kept_.size() * kBytesPerRow);
     if (kept_.size() == row_ids.size()) return;
     for (Column& column : batch) column.Keep(kept_);
   }
 
  private:
+  // In a hash table that is about half full.
+  static constexpr size_t kBytesPerRow = 32;
+
   uint64_t HashAssigned(std::span<const Column> batch, size_t row) const {
     uint64_t hash = 0;
     for (const size_t position : assigned_) {
@@ -163,6 +174,8 @@ class FirstMatches {
   }
 
   std::span<const size_t> assigned_;
+  size_t max_rows_;
+  Reservation memory_;
   absl::flat_hash_map<int64_t, uint64_t> hashes_;
   std::vector<uint32_t> kept_;
 };
@@ -180,7 +193,7 @@ StatementResult Write(const ast::MatchedRows& rows, const Selection& selection,
   write.Open(table, std::move(options));
   RowCompleter completer(*table->schema, selection.given(), std::chrono::system_clock::now(),
                          write.writer());
-  FirstMatches first_matches(selection.assigned());
+  FirstMatches first_matches(selection.assigned(), context.storage.write_budget());
   uint64_t row_count = 0;
   const auto consume = [&](std::span<Column> batch) {
     context.ThrowIfCancelled();
