@@ -86,6 +86,23 @@ TEST(DocumentShredderTest, TheLastOfARepeatedKeyWins) {
   ExpectReads(R"([{"a":1,"a":2}])", R"([{"a":2}])");
 }
 
+TEST(DocumentShredderTest, FindsAnEscapeHoweverFarItIsFromTheLast) {
+  for (size_t gap = 0; gap < 2100; gap += gap < 70 || gap > 2030 ? 1 : 97) {
+    const std::string filler(gap, 'x');
+    ExpectReads(fmt::format(R"({{"a":"{0}" ,"b\u0062" :"{0}\/","c{0}\/":"\\"}})", filler),
+                fmt::format(R"({{"a":"{0}","bb":"{0}/","c{0}/":"\\"}})", filler));
+  }
+}
+
+TEST(DocumentShredderTest, KeysThatStartAlikeStayApart) {
+  std::string json = "{";
+  for (size_t size = 0; size < 40; ++size) {
+    json += fmt::format(R"("{0}":{{"{0}":{1}}},)", std::string(size, 'k'), size);
+  }
+  json.back() = '}';
+  ExpectReads(json, json);
+}
+
 TEST(DocumentShredderTest, RefusesMalformedJsonWhereverItLies) {
   const std::string long_key(kMaxShreddedObjectPathBytes + 1, 'k');
   for (const std::string bad : {"",

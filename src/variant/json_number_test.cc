@@ -21,7 +21,7 @@ std::string Describe(const JsonNumber& number) {
 
 // Reads `text` padded and unpadded, which must agree.
 std::string Read(const std::string& text) {
-  const std::string padded = text + ",12345678";
+  const std::string padded = text + "," + std::string(40, '1');
   JsonNumber scanned = ScanJsonNumber(padded.data());
   if (scanned.end != padded.data() + text.size()) scanned = {};
   EXPECT_EQ(Describe(scanned), Describe(ParseJsonNumber(text))) << text;
@@ -52,6 +52,18 @@ TEST(JsonNumberTest, Classifies) {
   EXPECT_EQ(Read("1e-400"), "long");
   EXPECT_EQ(Read("1e400"), "long");
   EXPECT_EQ(Read("9007199254740993e0"), "long");
+}
+
+TEST(JsonNumberTest, ThePointMayStandAnywhereInAnyLength) {
+  const std::string digits = "1234567890987654321357924680135792468";
+  for (size_t size = 1; size <= digits.size(); ++size) {
+    for (size_t whole = 1; whole <= size; ++whole) {
+      std::string text = digits.substr(0, size);
+      const std::string exact = size > 19 ? "long" : text + "/" + std::to_string(size - whole);
+      if (whole < size) text.insert(whole, ".");
+      EXPECT_EQ(Read(text), exact);
+    }
+  }
 }
 
 TEST(JsonNumberTest, RefusesWhatJsonDoes) {

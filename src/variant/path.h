@@ -18,4 +18,12 @@ void AppendEncodedKey(std::string_view key, std::string& encoded_path);
 // Removes the first key from a non-empty encoded path and returns it, in `scratch` if need be.
 std::string_view TakeFirstKey(std::string_view& encoded_path, std::string& scratch);
 
+// Visits the encoded paths of the objects that `path` lies in, but not the root.
+template <typename Visitor>
+void ForEachAncestor(std::string_view path, Visitor visit) {
+  for (size_t end = path.find('\0') + 1; end < path.size(); end = path.find('\0', end) + 1) {
+    visit(path.substr(0, end));
+  }
+}
+
 }  // namespace thetis

@@ -33,15 +33,6 @@ class PathStep {
   }
 
   uint64_t hash() const { return hash_; }
-
-  [[gnu::always_inline]] bool HasBackslash() const {
-    if (key_.size() > kHeadBytes) return key_.contains('\\');
-    constexpr uint64_t kEachByte = 0x0101010101010101;
-    const auto zero_bytes = [](uint64_t word) { return (word - kEachByte) & ~word; };
-    return ((zero_bytes(low_ ^ (kEachByte * '\\')) | zero_bytes(high_ ^ (kEachByte * '\\'))) &
-            (kEachByte * 0x80)) != 0;
-  }
-
   size_t key_size() const { return key_.size(); }
 
  private:
@@ -67,11 +58,12 @@ class PathStep {
 // its paths recur; past that, a path that it lacks gets a new number in each document that has it.
 class PathTable {
  public:
+  // A path that is remembered. Node 0 is the root.
   struct Node {
     uint64_t key_low;
     uint64_t key_high;
-    uint32_t parent;
-    uint32_t key_size;
+    uint32_t link;  // From LinkOf.
+    uint32_t path;
     // These two are the caller's, here because the lookup has just loaded their cache line.
     uint32_t last_seen;
     uint32_t uses;
@@ -80,12 +72,12 @@ class PathTable {
   // `paths` is empty and outlives the table.
   explicit PathTable(PathList& paths);
 
-  // Random, so that nobody can choose keys that collide.
-  static uint64_t RootHash();
+  // Its hash is random, so that nobody can choose keys that collide.
+  static PathStep Root();
 
   // A lookup takes three steps, each best done for many paths before the next.
   void Prefetch(const PathStep& step) const { __builtin_prefetch(&slots_[SlotOf(step.hash_)]); }
-  // Nearly always the path's id, if it has one. It does not branch.
+  // Nearly always the path's node, if it has one. It does not branch.
   [[gnu::always_inline]] uint32_t Guess(const PathStep& step) const {
     const size_t slot = SlotOf(step.hash_);
     const uint32_t first = slots_[slot];
@@ -101,17 +93,20 @@ class PathTable {
     return FindOrInsert(parent, step);
   }
 
-  // Call after each document's lookups.
+  // Call after each document's lookups. It may drop the document's nodes.
   void EndDocument() {
-    if (indexed_.size() > allowance_) [[unlikely]]
+    if (nodes_.size() > allowance_) [[unlikely]]
       GrowOrForget();
-    settled_count_ = indexed_.size();
+    settled_count_ = nodes_.size();
   }
 
   Node& node(uint32_t id) { return nodes_[id]; }
 
+  // The uses of each path. Ends the table's use.
+  Buffer<uint32_t> TakeUses();
+
   size_t memory_bytes() const {
-    return slots_.size_bytes() + nodes_.size_bytes() + indexed_.size_bytes();
+    return slots_.size_bytes() + nodes_.size_bytes() + hashes_.size_bytes() + uses_.size_bytes();
   }
 
  private:
@@ -119,17 +114,16 @@ class PathTable {
   static constexpr size_t kBaseAllowance = 30'000;
   static constexpr size_t kAllowancePerRecurringPath = 8;
 
-  struct Indexed {
-    uint64_t hash;
-    uint32_t id;
-  };
-
-  // A slot holds an id above a few bits of its hash, or 0.
+  // A slot holds a node above a few bits of its hash, or 0.
   static constexpr unsigned kTagBits = 6;
   static constexpr uint32_t kTagMask = (1U << kTagBits) - 1;
   static uint32_t TagOf(uint64_t hash) { return (hash >> 28) & kTagMask; }
-  static uint32_t SlotValue(const Indexed& path) {
-    return (path.id << kTagBits) | TagOf(path.hash);
+  uint32_t SlotValue(uint32_t id) const { return (id << kTagBits) | TagOf(hashes_[id]); }
+
+  // The parent's node, and whether the key goes on past its head. No key has a zero byte, so the
+  // head tells the size of a shorter one.
+  static uint32_t LinkOf(uint32_t parent, const PathStep& step) {
+    return (parent * 2) + uint32_t{step.key_.size() > PathStep::kHeadBytes};
   }
 
   size_t SlotOf(uint64_t hash) const { return hash >> shift_; }
@@ -138,10 +132,10 @@ class PathTable {
   [[gnu::always_inline]] bool Matches(uint32_t id, uint32_t parent, const PathStep& step) const {
     const Node& node = nodes_[id];
     const uint64_t difference = (node.key_low ^ step.low_) | (node.key_high ^ step.high_) |
-                                (node.parent ^ parent) | (node.key_size ^ step.key_.size());
-    return difference == 0 && (node.key_size <= PathStep::kHeadBytes || EndsWith(id, step.key_));
+                                (node.link ^ LinkOf(parent, step));
+    return difference == 0 && (step.key_.size() <= PathStep::kHeadBytes || HasKey(node, step.key_));
   }
-  bool EndsWith(uint32_t id, std::string_view key) const;
+  bool HasKey(const Node& node, std::string_view key) const;
   uint32_t FindOrInsert(uint32_t parent, const PathStep& step);
   size_t FindSlot(uint64_t hash, uint32_t value) const;
   void GrowOrForget();
@@ -150,10 +144,12 @@ class PathTable {
   PathList& paths_;
   Buffer<uint32_t> slots_;
   unsigned shift_ = 0;
+  // Oldest first; the first settled_count_ are from earlier documents.
   Buffer<Node> nodes_;
-  // The paths in slots_, oldest first; the first settled_count_ are from earlier documents.
-  Buffer<Indexed> indexed_;
-  size_t settled_count_ = 0;
+  Buffer<uint64_t> hashes_;
+  // For each path, once it has no node.
+  Buffer<uint32_t> uses_;
+  size_t settled_count_ = 1;
   size_t allowance_ = kBaseAllowance;
   size_t forgotten_since_review_ = 0;
 };

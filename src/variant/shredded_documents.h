@@ -1,15 +1,14 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string_view>
 
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "variant/leaf.h"
+#include "variant/stored_bytes.h"
 
 namespace thetis {
 
@@ -20,55 +19,41 @@ inline constexpr size_t kMaxShreddedObjectPathBytes = 256;
 // Encoded paths (variant/path.h), numbered from 0. A path may be listed more than once.
 class PathList {
  public:
-  PathList() { ends_.push_back(0); }
+  size_t size() const { return paths_.size(); }
+  std::string_view operator[](size_t id) const { return paths_[id].view(); }
+  StoredBytes stored(size_t id) const { return paths_[id]; }
+  size_t memory_bytes() const { return memory_bytes_; }
 
-  size_t size() const { return ends_.size() - 1; }
-  std::string_view operator[](size_t id) const {
-    return {bytes_.data() + ends_[id], bytes_.data() + ends_[id + 1]};
-  }
-  size_t memory_bytes() const { return bytes_.size() + ends_.size_bytes(); }
-
-  uint32_t Add(std::string_view path) {
-    bytes_.append(path);
-    return EndPath();
-  }
+  uint32_t Add(std::string_view path) { return Add(StoredBytes::Copy(path, arena_), path.size()); }
   // Adds the path of `parent` followed by one key, escaped but not terminated.
   uint32_t AddChild(uint32_t parent, std::string_view escaped_key) {
-    // Reserving first keeps the parent's bytes in place while they are copied.
-    bytes_.reserve(bytes_.size() + (*this)[parent].size());
-    bytes_.append((*this)[parent]);
-    bytes_.append(escaped_key);
-    bytes_.push_back('\0');
-    return EndPath();
+    const std::string_view start = (*this)[parent];
+    const size_t size = start.size() + escaped_key.size() + 1;
+    const StoredBytes path = StoredBytes::Allocate(size, arena_);
+    start.copy(path.data(), start.size());
+    escaped_key.copy(path.data() + start.size(), escaped_key.size());
+    path.data()[size - 1] = '\0';
+    return Add(path, size);
   }
 
  private:
-  uint32_t EndPath() {
-    ends_.push_back(bytes_.size());
-    return static_cast<uint32_t>(size() - 1);
+  uint32_t Add(StoredBytes path, size_t size) {
+    paths_.push_back(path);
+    memory_bytes_ += sizeof(path) + sizeof(uint32_t) + size;
+    return static_cast<uint32_t>(paths_.size() - 1);
   }
 
-  Bytes bytes_;
-  Buffer<size_t> ends_;
+  Arena arena_;
+  Buffer<StoredBytes> paths_;
+  size_t memory_bytes_ = 0;
 };
 
-// A leaf in a tag and one word: bytes are copied to `arena` after their length, and the word points
-// there.
+// A leaf in a tag and one word. Its bytes are copied to `arena`, and the word names them.
 inline int64_t PackLeaf(const Leaf& leaf, Arena& arena) {
-  if (!HasBytes(leaf.tag)) return leaf.word;
-  const auto size = static_cast<uint32_t>(leaf.bytes.size());
-  char* stored = arena.Allocate(sizeof(size) + size);
-  std::memcpy(stored, &size, sizeof(size));
-  leaf.bytes.copy(stored + sizeof(size), size);
-  return std::bit_cast<int64_t>(stored);
+  return HasBytes(leaf.tag) ? StoredBytes::Copy(leaf.bytes, arena).word() : leaf.word;
 }
 
-inline std::string_view UnpackBytes(int64_t word) {
-  const auto* stored = std::bit_cast<const char*>(word);
-  uint32_t size = 0;
-  std::memcpy(&size, stored, sizeof(size));
-  return {stored + sizeof(size), size};
-}
+inline std::string_view UnpackBytes(int64_t word) { return StoredBytes::FromWord(word).view(); }
 
 // Documents as sets of (path, leaf) entries, a row each. A row without entries is SQL NULL.
 struct ShreddedDocuments {
