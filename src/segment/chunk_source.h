@@ -24,7 +24,9 @@ struct ChunkSource {
     return chunk[Section::kRows].Part(0, RowSet(chunk.value_count, stripe_rows).size_bytes());
   }
   BlockReader NewReader() const { return {segment.file(), counters.bytes_read}; }
-  KeptDirectory directory() const { return segment.directory(chunk, counters.bytes_read); }
+  KeptDirectory directory() const {
+    return segment.kept_indexes().Directory(chunk, counters.bytes_read);
+  }
 
   const SegmentReader& segment;
   const Chunk& chunk;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/hash.h"
-#include "segment/document_map.h"
+#include "segment/document_map_reader.h"
 #include "segment/encoding/leaf_page.h"
 #include "segment/page_list.h"
 #include "segment/path_directory.h"
@@ -37,8 +37,9 @@ class EntryLoader {
     for (bool first = true; directory.Next(); first = false) {
       LoadRun(directory.path(), directory.run(), !first);
     }
-    DocumentMapReader(reader, source_.chunk, source_.stripe_rows)
-        .VisitSubtree(path, rows_, [&](StripeRow row, std::string_view found, const Leaf& leaf) {
+    DocumentMapFilter filter(source_);
+    DocumentMapReader(source_, filter, rows_)
+        .VisitSubtree(path, [&](StripeRow row, std::string_view found, const Leaf& leaf) {
           AddMapEntry(PositionOf(row), found, leaf);
         });
     GroupByRow();

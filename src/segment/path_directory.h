@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,12 @@ struct Run {
   uint32_t count = 0;
   Extent rows;    // A RowSet.
   Extent values;  // A page list.
+};
+
+// What a directory has at one path.
+struct RunsAtPath {
+  std::optional<Run> run;
+  bool has_runs_below = false;
 };
 
 class PathDirectoryWriter {

@@ -8,8 +8,9 @@
 
 namespace thetis {
 
-SegmentReader::SegmentReader(std::unique_ptr<ReadableFile> file, uint64_t segment_id)
-    : file_(std::move(file), segment_id) {
+SegmentReader::SegmentReader(std::unique_ptr<ReadableFile> file, uint64_t segment_id,
+                             MemoryBudget* index_budget)
+    : file_(std::move(file), segment_id), kept_indexes_(file_, index_budget) {
   Guarded([&] {
     const Extent contents = file_.contents();
     if (contents.size < sizeof(Footer)) FailDamaged("it is too short");
@@ -40,7 +41,7 @@ std::string SegmentReader::ReadWhole(Extent extent) const {
 
 size_t SegmentReader::memory_bytes() const {
   const std::scoped_lock lock(mutex_);
-  return memory_bytes_;
+  return memory_bytes_ + kept_indexes_.memory_bytes();
 }
 
 void SegmentReader::LoadStripes() const {
@@ -160,24 +161,6 @@ std::string_view SegmentReader::key_filter(const SegmentSchema& schema, size_t s
   });
   memory_bytes_ += key_filters_[stripe].size();
   return key_filters_[stripe];
-}
-
-KeptDirectory SegmentReader::directory(const Chunk& chunk, uint64_t& bytes_read) const {
-  // Keeping the groups halves the reads of a lookup, and costs about this many lookups.
-  constexpr size_t kLookupsBeforeKeeping = 16;
-  constexpr size_t kMaxKeptBytes = size_t{256} << 10;
-  const std::scoped_lock lock(mutex_);
-  Directory& kept = directories_[&chunk];
-  BlockReader reader(file_, bytes_read);
-  if (kept.lookups == 0) {
-    kept.index = reader.Read(chunk[Section::kDirectoryIndex]);
-    memory_bytes_ += sizeof(kept) + kept.index.size();
-  }
-  if (++kept.lookups == kLookupsBeforeKeeping && chunk[Section::kDirectory].size <= kMaxKeptBytes) {
-    kept.groups.append(reader.Read(chunk[Section::kDirectory]));
-    memory_bytes_ += kept.groups.size();
-  }
-  return {.index = kept.index, .groups = kept.groups.bytes()};
 }
 
 EncodedStripe SegmentReader::CopyStripe(const SegmentSchema& schema, size_t stripe) const {

@@ -14,8 +14,8 @@
 #include "base/file_store.h"
 #include "segment/block_file.h"
 #include "segment/format.h"
+#include "segment/kept_indexes.h"
 #include "segment/key_index.h"
-#include "segment/path_directory.h"
 
 namespace thetis {
 
@@ -27,7 +27,9 @@ namespace thetis {
 class SegmentReader {
  public:
   // Reads only the footer. Fails with kUnsupportedFormat if a newer Thetis wrote it.
-  SegmentReader(std::unique_ptr<ReadableFile> file, uint64_t segment_id);
+  // `index_budget` is for KeptIndexes, and outlives the reader.
+  SegmentReader(std::unique_ptr<ReadableFile> file, uint64_t segment_id,
+                MemoryBudget* index_budget = nullptr);
 
   const BlockFile& file() const { return file_; }
   uint64_t row_count() const { return footer_.row_count; }
@@ -43,8 +45,7 @@ class SegmentReader {
   bool StoresExactly(const SegmentSchema& schema) const;
   // Offsets are in the file. `type` is the column's own, which must be the one stored.
   const Chunk& chunk(uint32_t column_id, const Type& type, size_t stripe) const;
-  // Its index at first, and all of it once the chunk has proved to be in use.
-  KeptDirectory directory(const Chunk& chunk, uint64_t& bytes_read) const;
+  KeptIndexes& kept_indexes() const { return kept_indexes_; }
   // For a schema that has key filters.
   std::string_view key_filter(const SegmentSchema& schema, size_t stripe) const;
 
@@ -62,11 +63,6 @@ class SegmentReader {
   }
 
  private:
-  struct Directory {
-    std::string index;
-    Bytes groups;
-    size_t lookups = 0;
-  };
   struct StoredColumn {
     uint32_t stored_type = 0;
     // Empty if the segment lacks the column.
@@ -88,9 +84,9 @@ class SegmentReader {
   mutable std::string key_index_bytes_;
   mutable std::vector<KeyIndex> key_indexes_;
   mutable std::map<uint32_t, StoredColumn> columns_;
-  mutable std::map<const Chunk*, Directory> directories_;
   // For each stripe, once any is loaded.
   mutable std::vector<std::string> key_filters_;
+  mutable KeptIndexes kept_indexes_;
 };
 
 }  // namespace thetis

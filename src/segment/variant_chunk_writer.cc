@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "segment/document_map.h"
+#include "segment/document_map_writer.h"
 #include "segment/encoding/leaf_page.h"
 #include "segment/encoding/row_set.h"
 #include "segment/page_list.h"
@@ -19,6 +19,8 @@ namespace {
 // processor's cache, so the cost of an entry hardly depends on the number of paths.
 constexpr unsigned kGroupCountBits = 8;
 constexpr unsigned kMaxGroupBits = 10;
+// A path's strings lie far apart, one in each document.
+constexpr size_t kLeavesToPrefetch = 512;
 
 struct [[gnu::packed, gnu::aligned(4)]] Cell {
   // From the lowest bits: the row, the tag and the path's place in its group.
@@ -40,10 +42,11 @@ class VariantChunkWriter {
       : blocks_(blocks),
         paths_(paths),
         rows_(rows),
-        candidate_count_(materialize ? paths.candidate_count() : 0),
+        candidate_count_(materialize ? paths.size() : 0),
         group_bits_(
             std::min<unsigned>(std::bit_width(candidate_count_ >> kGroupCountBits), kMaxGroupBits)),
-        map_(paths, layout.hash_shard_count) {
+        in_map_(paths.size()),
+        map_(rows.size(), layout.hash_shard_count) {
     if (layout.max_subcolumns_count > 0) ApplyCap(layout.max_subcolumns_count);
   }
 
@@ -86,8 +89,10 @@ class VariantChunkWriter {
   // Bars all but the `cap` densest paths outside the template from being materialized.
   void ApplyCap(size_t cap) {
     if (candidate_count_ <= cap) return;
-    std::vector<uint32_t> counts(paths_.size());
-    ForEachEntry([&](StripeRow, uint32_t path, const auto&) { ++counts[path]; });
+    std::vector<uint32_t> counts(candidate_count_);
+    ForEachEntry([&](StripeRow, uint32_t path, const auto&) {
+      if (path != PathUnion::kRare) ++counts[path];
+    });
     std::vector<uint32_t> capped;
     for (uint32_t path = 0; path < candidate_count_; ++path) {
       if (!paths_[path].in_template) capped.push_back(path);
@@ -103,9 +108,7 @@ class VariantChunkWriter {
     for (const ShreddedDocuments* block : blocks_) all_rows += block->rows.size();
     // An eighth more than these rows' share of the entries.
     const auto expected = [&](size_t uses) { return uses * rows_.size() / all_rows * 9 / 8; };
-    if (const size_t rare = paths_.size() - paths_.candidate_count(); rare > rows_.size()) {
-      map_.Reserve(expected(rare));
-    }
+    map_.Reserve(expected(paths_.rare_uses()));
     for (size_t group = 0; group < groups.size(); ++group) {
       size_t uses = 0;
       const size_t end = std::min<size_t>((group + 1) << group_bits_, candidate_count_);
@@ -116,7 +119,7 @@ class VariantChunkWriter {
     ForEachEntry([this, groups = groups.data(), candidates = candidate_count_, bits = group_bits_,
                   mask = (1U << group_bits_) - 1](StripeRow row, uint32_t path, const auto& entry) {
       if (path >= candidates) {
-        map_.Add(path, row, entry.tag, entry.word);
+        AddToMap(path, row, entry);
         return;
       }
       Cell* cell = groups[path >> bits].extend(1);
@@ -125,6 +128,21 @@ class VariantChunkWriter {
       __builtin_prefetch(cell + 16, 1);
     });
     return groups;
+  }
+
+  void AddToMap(uint32_t path, StripeRow row, const ShreddedDocuments::Entry& entry) {
+    if (path != PathUnion::kRare) {
+      AddToMap(path, row, entry.tag, entry.word);
+      return;
+    }
+    const uint32_t block = rows_[row].block;
+    map_.Add(blocks_[block]->paths.stored(entry.path), paths_.hashes_in(block)[entry.path], true,
+             row, entry.tag, entry.word);
+  }
+
+  void AddToMap(uint32_t path, StripeRow row, LeafTag tag, int64_t word) {
+    map_.Add(paths_[path].path, paths_[path].hash, !in_map_[path], row, tag, word);
+    in_map_[path] = true;
   }
 
   // A counting sort, which leaves each path's cells in the order of their rows.
@@ -158,14 +176,15 @@ class VariantChunkWriter {
   void WritePath(uint32_t path, RowList rows, PackedLeaves leaves, Bytes& stripe) {
     if (rows.size() < paths_[path].min_uses || (!barred_.empty() && barred_[path])) {
       for (size_t i = 0; i < rows.size(); ++i)
-        map_.Add(path, rows[i], leaves.tags[i], leaves.words[i]);
+        AddToMap(path, rows[i], leaves.tags[i], leaves.words[i]);
       return;
     }
     const size_t rows_offset = row_sets_.size();
     RowSet(rows.size(), rows_.size()).Encode(rows, row_sets_);
     const size_t values_offset = stripe.size();
     WriteValues(leaves, stripe);
-    directory_.Add(paths_[path].path, rows.size(), rows_offset, stripe.size() - values_offset);
+    directory_.Add(paths_[path].path.view(), rows.size(), rows_offset,
+                   stripe.size() - values_offset);
   }
 
   void WriteValues(PackedLeaves leaves, Bytes& stripe) {
@@ -188,6 +207,9 @@ class VariantChunkWriter {
     LeafTag greatest = 0;
     for (const LeafTag tag : leaves.tags) greatest = std::max(greatest, tag);
     if (!HasBytes(greatest)) return leaves;
+    for (size_t i = 0; i < std::min(leaves.size(), kLeavesToPrefetch); ++i) {
+      if (HasBytes(leaves.tags[i])) StoredBytes::FromWord(leaves.words[i]).Prefetch();
+    }
     size_t count = 0;
     for (size_t bytes = 0; count < leaves.size() && bytes < kPageStringBytes; ++count) {
       bytes += leaves.bytes(count).size();
@@ -212,6 +234,7 @@ class VariantChunkWriter {
   PageListWriter list_;
   Bytes row_sets_;
   PathDirectoryWriter directory_;
+  std::vector<bool> in_map_;
   DocumentMapWriter map_;
 };
 

@@ -5,9 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "segment/document_map.h"
+#include "segment/document_map_reader.h"
 #include "segment/entry_loader.h"
-#include "segment/path_directory.h"
 #include "segment/run_reader.h"
 #include "variant/document_assembler.h"
 #include "variant/variant_cast.h"
@@ -36,10 +35,19 @@ class PresenceReader final : public SparseReader {
   Buffer<StripeRow> rows_;
 };
 
+// A path that no row has.
+class AbsentReader final : public SparseReader {
+ public:
+  RowList PresentRows() override { return {}; }
+
+ private:
+  void AppendValues(RowList /*places*/, Column& /*out*/) override {}
+};
+
 // The leaves of a path that is not materialized.
 class MapShardReader final : public SparseReader {
  public:
-  MapShardReader(const ChunkSource& source, DocumentMapReader& map, std::string_view path,
+  MapShardReader(const ChunkSource& source, DocumentMapFilter& filter, std::string_view path,
                  const Type& type)
       : values_(type) {
     const auto add = [&](StripeRow row, std::string_view /*path*/, const Leaf& leaf) {
@@ -47,9 +55,7 @@ class MapShardReader final : public SparseReader {
       rows_.push_back(row);
       CastLeaf(leaf, values_, values_.AddRow());
     };
-    if (map.VisitLeaves(path, RowRange(0, source.stripe_rows), add)) {
-      ++source.counters.map_shard_reads;
-    }
+    DocumentMapReader(source, filter, RowRange(0, source.stripe_rows)).VisitLeaves(path, add);
   }
 
   RowList PresentRows() override { return rows_; }
@@ -135,15 +141,9 @@ std::unique_ptr<ColumnReader> OpenVariantReader(const ChunkSource& source,
 
   // An object casts to NULL, unless it is to text or stays a VARIANT.
   const bool wants_objects = column.type.is_text() || column.type.is_variant();
-  BlockReader reader = source.NewReader();
-  PathDirectoryCursor directory(reader, source.chunk, source.directory(), source.stripe_rows, path);
-  std::optional<Run> run;
-  bool runs_below = directory.Next();
-  if (runs_below && directory.path() == path) {
-    run = directory.run();
-    runs_below = wants_objects && directory.Next();
-  }
-  DocumentMapReader map(reader, source.chunk, source.stripe_rows);
+  const auto [run, runs_below] = source.segment.kept_indexes().FindRuns(
+      source.chunk, source.stripe_rows, path, wants_objects, source.counters.bytes_read);
+  DocumentMapFilter map(source);
   const bool map_below = wants_objects && map.MayHaveLeafUnder(path);
 
   if (!rest.empty() || map_below || (wants_objects && runs_below)) {
@@ -151,9 +151,13 @@ std::unique_ptr<ColumnReader> OpenVariantReader(const ChunkSource& source,
     if (map_below) ++source.counters.map_shard_reads;
     return std::make_unique<DocumentReader>(source, path, rest);
   }
-  if (!run) return std::make_unique<MapShardReader>(source, map, path, column.type);
-  ++source.counters.materialized_reads;
-  return std::make_unique<RunReader>(source, *run, column.type);
+  if (run) {
+    ++source.counters.materialized_reads;
+    return std::make_unique<RunReader>(source, *run, column.type);
+  }
+  if (!map.MayHaveLeafAt(path)) return std::make_unique<AbsentReader>();
+  ++source.counters.map_shard_reads;
+  return std::make_unique<MapShardReader>(source, map, path, column.type);
 }
 
 }  // namespace thetis

@@ -20,7 +20,10 @@ size_t HalfOfOpenFileLimit() {
 }  // namespace
 
 SegmentCache::SegmentCache(FileStore& files, size_t memory_limit_bytes)
-    : files_(files), memory_limit_bytes_(memory_limit_bytes), open_limit_(HalfOfOpenFileLimit()) {}
+    : files_(files),
+      memory_limit_bytes_(memory_limit_bytes),
+      open_limit_(HalfOfOpenFileLimit()),
+      index_budget_(memory_limit_bytes / 2) {}
 
 std::shared_ptr<const SegmentReader> SegmentCache::Open(const SegmentPtr& segment) {
   std::unique_lock lock(mutex_);
@@ -35,7 +38,7 @@ std::shared_ptr<const SegmentReader> SegmentCache::Open(const SegmentPtr& segmen
          "Segment {} is damaged: it has {} bytes and should have {}. Restore the file from a copy.",
          file->name(), file->size(), segment->size_bytes);
   }
-  auto reader = std::make_shared<const SegmentReader>(std::move(file), segment->id);
+  auto reader = std::make_shared<const SegmentReader>(std::move(file), segment->id, &index_budget_);
 
   lock.lock();
   const auto [found, is_new] = by_id_.try_emplace(segment->id);

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/file_store.h"
+#include "base/memory_budget.h"
 #include "catalog/snapshot.h"
 #include "segment/segment_reader.h"
 
@@ -40,6 +41,8 @@ class SegmentCache {
   FileStore& files_;
   const size_t memory_limit_bytes_;
   const size_t open_limit_;
+  // What of that memory the larger indexes of VARIANT paths may take.
+  MemoryBudget index_budget_;
 
   std::mutex mutex_;
   std::list<Entry> entries_;  // Most recently used first.

@@ -81,6 +81,13 @@ size_t CheckStrings(const std::vector<std::string>& values) {
   DecodeStrings(in, arena, decoded);
   EXPECT_TRUE(std::ranges::equal(decoded, values));
   EXPECT_TRUE(in.empty());
+  for (size_t first = 1; first < std::min<size_t>(values.size(), 4); ++first) {
+    in = ByteReader(bytes.bytes());
+    decoded.assign(std::max<size_t>((values.size() - first) / first, 1), {});
+    DecodeSomeStrings(in, values.size(), first, arena, decoded);
+    EXPECT_TRUE(std::ranges::equal(decoded, std::span(values).subspan(first, decoded.size())));
+    EXPECT_TRUE(in.empty());
+  }
   return bytes.size();
 }
 
@@ -285,8 +292,10 @@ TEST_F(EncodingTest, LeavesRoundTripInAnyMixOfTags) {
 }
 
 // Checks the whole set and some stretches of it.
-void CheckRowSet(const std::vector<StripeRow>& rows, size_t stripe_rows, std::mt19937_64& random) {
-  const RowSet set(rows.size(), stripe_rows);
+void CheckRowSet(const std::vector<StripeRow>& rows, size_t stripe_rows, std::mt19937_64& random,
+                 bool repeats = false) {
+  const RowSet set =
+      repeats ? RowSet::WithRepeats(rows.size(), stripe_rows) : RowSet(rows.size(), stripe_rows);
   Bytes bytes(0);
   set.Encode(rows, bytes);
   ASSERT_EQ(bytes.size(), set.size_bytes());
@@ -319,6 +328,19 @@ TEST_F(EncodingTest, RowSetsOfEveryDensityRoundTrip) {
       CheckRowSet({all.data(), all.data() + count}, stripe_rows, random_);
       CheckRowSet({all.data() + stripe_rows - count, all.data() + stripe_rows}, stripe_rows,
                   random_);
+      if (HasFailure()) return;
+    }
+  }
+}
+
+TEST_F(EncodingTest, RowSetsWithRepeatsRoundTrip) {
+  for (const size_t stripe_rows : {1, 2, 3, 63, 64, 65, 1000, 65536}) {
+    for (size_t count = 0; count < (5 * stripe_rows) + 200; count += 1 + count) {
+      auto rows =
+          Generate(count, [&](size_t) { return static_cast<StripeRow>(random_() % stripe_rows); });
+      std::ranges::sort(rows);
+      CheckRowSet(rows, stripe_rows, random_, true);
+      CheckRowSet(std::vector<StripeRow>(count, stripe_rows - 1), stripe_rows, random_, true);
       if (HasFailure()) return;
     }
   }

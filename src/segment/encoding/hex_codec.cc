@@ -1,5 +1,6 @@
 #include "segment/encoding/hex_codec.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -38,16 +39,25 @@ std::vector<Field> FieldsOf(std::string_view pattern, size_t& digit_count) {
 
 // Decimal digits alone, as in times and counters, are far from random and compress better.
 bool LooksLikeRandomHex(std::span<const uint8_t> digits) {
-  uint32_t letters = 0;
-  uint32_t numerals = 0;
+  constexpr size_t kSampleDigits = 1024;
+  const auto is_letter = [](uint8_t digit) { return static_cast<uint8_t>(digit - 'a') < 6; };
+  const std::span<const uint8_t> sample = digits.first(std::min(digits.size(), kSampleDigits));
+  uint16_t letters = 0;
+  for (const uint8_t digit : sample) letters += is_letter(digit) ? 1 : 0;
+  if (size_t{letters} * 4 <= sample.size()) return false;
+  uint8_t others = 0;
   for (const uint8_t digit : digits) {
-    letters += static_cast<uint8_t>(digit - 'a') < 6 ? 1 : 0;
-    numerals += static_cast<uint8_t>(digit - '0') < 10 ? 1 : 0;
+    others |= uint8_t{!is_letter(digit)} & uint8_t{static_cast<uint8_t>(digit - '0') > 9};
   }
-  return letters + numerals == digits.size() && size_t{letters} * 4 > digits.size();
+  return others == 0;
 }
 
-uint8_t ValueOf(uint8_t digit) { return (digit & 15) + (digit > '9' ? 9 : 0); }
+// From two digits to their byte.
+uint8_t ValueOf(uint16_t pair) {
+  const uint16_t values = (pair & 0x0F0F) + (((pair >> 6) & 0x0101) * 9);
+  return values | (values >> 4);
+}
+
 uint8_t DigitOf(uint8_t value) { return value + (value > 9 ? 'a' - 10 : '0'); }
 
 }  // namespace
@@ -83,19 +93,22 @@ bool TryEncodeHexIds(std::string_view text, size_t count, Bytes& out) {
   digits.push_back('0');
   PutSized(pattern, out);
   const size_t pairs = digits.size() / 2;
-  const uint8_t* const source = digits.data();
+  const char* const source = digits.bytes().data();
   char* const packed = out.extend(pairs);
   for (size_t i = 0; i < pairs; ++i) {
-    packed[i] = static_cast<char>(ValueOf(source[2 * i]) | (ValueOf(source[(2 * i) + 1]) << 4));
+    packed[i] = static_cast<char>(ValueOf(LoadFixed<uint16_t>(source + (2 * i))));
   }
   return true;
 }
 
-void DecodeHexIds(ByteReader& in, Arena& arena, std::span<std::string_view> out) {
+void DecodeHexIds(ByteReader& in, size_t count, size_t first, Arena& arena,
+                  std::span<std::string_view> out) {
   const std::string_view pattern = in.Take(in.VarintUpTo(kMaxLength));
   size_t digit_count = 0;
   const std::vector<Field> fields = FieldsOf(pattern, digit_count);
-  const std::string_view packed = in.Take(((out.size() * digit_count) + 1) / 2);
+  const size_t first_digit = first * digit_count;
+  const std::string_view packed = in.Take(((count * digit_count) + 1) / 2)
+                                      .substr(first_digit / 2, (out.size() * digit_count / 2) + 1);
   Buffer<uint8_t> digits(packed.size() * 2);
   uint8_t* next = digits.data();
   for (size_t i = 0; i < packed.size(); ++i) {
@@ -103,6 +116,7 @@ void DecodeHexIds(ByteReader& in, Arena& arena, std::span<std::string_view> out)
     next[(2 * i) + 1] = DigitOf(static_cast<uint8_t>(packed[i]) >> 4);
   }
 
+  next += first_digit % 2;
   char* text = arena.Allocate(out.size() * pattern.size());
   for (std::string_view& value : out) {
     // Left to right, each stretch of the pattern and then each field mends the last one's

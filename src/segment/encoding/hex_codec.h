@@ -17,7 +17,8 @@ namespace thetis {
 // false if they are not of this kind.
 bool TryEncodeHexIds(std::string_view text, size_t count, Bytes& out);
 
-// The results point into `arena`.
-void DecodeHexIds(ByteReader& in, Arena& arena, std::span<std::string_view> out);
+// Passes `count` strings, and decodes those from `first` on that fill `out`, into `arena`.
+void DecodeHexIds(ByteReader& in, size_t count, size_t first, Arena& arena,
+                  std::span<std::string_view> out);
 
 }  // namespace thetis

@@ -57,7 +57,7 @@ void RowSet::Encode(RowList rows, Bytes& out) const {
       std::memcpy(bits + (word_index * 8), &word, sizeof(word));
     }
   };
-  if (low_bits_ == 0) {
+  if (!is_elias_fano_) {
     put_bits(first, [&](size_t i) { return rows[i]; });
     return;
   }
@@ -83,10 +83,10 @@ size_t RowSet::Decode(const char* encoded, size_t begin, size_t end, Buffer<Stri
     out.append(RowRange(begin, end));
     return begin;
   }
-  out.reserve(low_bits_ == 0 ? end - begin : count_);
+  out.reserve(is_elias_fano_ ? count_ : end - begin);
   StripeRow* next = out.data();
-  const size_t before = low_bits_ == 0 ? DecodeBitmap(encoded, begin, end, next)
-                                       : DecodeEliasFano(encoded, begin, end, next);
+  const size_t before = is_elias_fano_ ? DecodeEliasFano(encoded, begin, end, next)
+                                       : DecodeBitmap(encoded, begin, end, next);
   out.resize(next - out.data());
   const bool whole = begin == 0 && end == stripe_rows_;
   if (before + out.size() > count_ || (whole && out.size() != count_)) FailRowSet();

@@ -33,13 +33,17 @@ class RowSet {
     if (count == 0 || count == stripe_rows) return;
     if (count * 4 > stripe_rows) {
       size_bytes_ = PackedBytes(stripe_rows, 1);
-      return;
+    } else {
+      UseEliasFano();
     }
-    // The floor of log2(stripe_rows / count), with no division.
-    low_bits_ = std::bit_width(stripe_rows) - std::bit_width(count);
-    low_bits_ -= (count << low_bits_) > stripe_rows ? 1 : 0;
-    size_bytes_ =
-        PackedBytes(count, low_bits_) + PackedBytes(count + (stripe_rows >> low_bits_), 1);
+  }
+
+  // For rows that may each come many times, which is always in Elias-Fano code.
+  static RowSet WithRepeats(size_t count, size_t stripe_rows) {
+    RowSet set(0, stripe_rows);
+    set.count_ = count;
+    if (count > 0) set.UseEliasFano();
+    return set;
   }
 
   size_t size_bytes() const { return size_bytes_; }
@@ -52,12 +56,24 @@ class RowSet {
   size_t Decode(const char* encoded, size_t begin, size_t end, Buffer<StripeRow>& out) const;
 
  private:
+  void UseEliasFano() {
+    is_elias_fano_ = true;
+    if (count_ < stripe_rows_) {
+      // The floor of log2(stripe_rows / count), with no division.
+      low_bits_ = std::bit_width(stripe_rows_) - std::bit_width(count_);
+      low_bits_ -= (count_ << low_bits_) > stripe_rows_ ? 1 : 0;
+    }
+    size_bytes_ =
+        PackedBytes(count_, low_bits_) + PackedBytes(count_ + (stripe_rows_ >> low_bits_), 1);
+  }
+
   size_t DecodeBitmap(const char* encoded, size_t begin, size_t end, StripeRow*& next) const;
   size_t DecodeEliasFano(const char* encoded, size_t begin, size_t end, StripeRow*& next) const;
 
   size_t count_;
   size_t stripe_rows_;
-  // Elias-Fano: the bits of each row that are stored as they are. 0 for the other forms.
+  bool is_elias_fano_ = false;
+  // Elias-Fano: the bits of each row that are stored as they are.
   unsigned low_bits_ = 0;
   size_t size_bytes_ = 0;
 };

@@ -62,15 +62,16 @@ void EncodePlain(std::span<const std::string_view> values, Bytes& out) {
   PutSized(text.bytes(), out);
 }
 
-void DecodePlain(ByteReader& in, Arena& arena, std::span<std::string_view> out) {
+void DecodePlain(ByteReader& in, size_t count, size_t first, Arena& arena,
+                 std::span<std::string_view> out) {
   const uint8_t form = in.Byte();
   if (form == kHexIds) {
-    DecodeHexIds(in, arena, out);
+    DecodeHexIds(in, count, first, arena, out);
     return;
   }
   if (form != kText) FailDamaged("strings have an unknown encoding");
   thread_local Buffer<int64_t> lengths;
-  lengths.resize(out.size());
+  lengths.resize(count);
   DecodeIntegers(in, lengths);
   size_t total = 0;
   for (const int64_t length : lengths) total += static_cast<uint32_t>(length);
@@ -87,8 +88,9 @@ void DecodePlain(ByteReader& in, Arena& arena, std::span<std::string_view> out) 
                                  stored.data(), stored.size()) != total) {
     FailDamaged("strings do not decompress");
   }
+  for (size_t i = 0; i < first; ++i) text += static_cast<uint32_t>(lengths[i]);
   for (size_t i = 0; i < out.size(); ++i) {
-    out[i] = {text, static_cast<uint32_t>(lengths[i])};
+    out[i] = {text, static_cast<uint32_t>(lengths[first + i])};
     text += out[i].size();
   }
 }
@@ -109,17 +111,21 @@ void EncodeStrings(std::span<const std::string_view> values, Bytes& out) {
 }
 
 void DecodeStrings(ByteReader& in, Arena& arena, std::span<std::string_view> out) {
-  if (out.empty()) return;
-  const size_t distinct = in.VarintUpTo(out.size());
+  if (!out.empty()) DecodeSomeStrings(in, out.size(), 0, arena, out);
+}
+
+void DecodeSomeStrings(ByteReader& in, size_t count, size_t first, Arena& arena,
+                       std::span<std::string_view> out) {
+  const size_t distinct = in.VarintUpTo(count);
   if (distinct == 0) {
-    DecodePlain(in, arena, out);
+    DecodePlain(in, count, first, arena, out);
     return;
   }
   Buffer<std::string_view> dictionary(distinct);
-  DecodePlain(in, arena, dictionary);
-  Buffer<int64_t> codes(out.size());
+  DecodePlain(in, distinct, 0, arena, dictionary);
+  Buffer<int64_t> codes(count);
   DecodeIntegers(in, codes);
-  LookUpCodes<std::string_view>(dictionary, codes, out);
+  LookUpCodes<std::string_view>(dictionary, std::span(codes).subspan(first), out);
 }
 
 }  // namespace thetis

@@ -15,5 +15,8 @@ void EncodeStrings(std::span<const std::string_view> values, Bytes& out);
 
 // The results point into `arena`.
 void DecodeStrings(ByteReader& in, Arena& arena, std::span<std::string_view> out);
+// Passes `count` strings, at least one, and decodes those from `first` on that fill `out`.
+void DecodeSomeStrings(ByteReader& in, size_t count, size_t first, Arena& arena,
+                       std::span<std::string_view> out);
 
 }  // namespace thetis
