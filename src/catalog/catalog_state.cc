@@ -26,20 +26,36 @@ struct PartitionSlot {
   std::vector<PartitionPtr>::iterator position;
 };
 
-PartitionSlot FindSlot(Table& table, uint64_t partition_id) {
-  for (auto* list : {&table.partitions, &table.temporary_partitions}) {
-    const auto found = std::ranges::find_last(*list, partition_id, &Partition::id);
-    if (!found.empty()) return {.list = *list, .position = found.begin()};
+// Finds partitions by their ids. The edits of a record mostly come in the partitions' order, so it
+// looks first where it found the last.
+class SlotFinder {
+ public:
+  PartitionSlot Find(Table& table, uint64_t partition_id) {
+    for (auto* list : {&table.partitions, &table.temporary_partitions}) {
+      for (const size_t guess : {last_, last_ + 1}) {
+        if (guess < list->size() && (*list)[guess]->id == partition_id) return At(*list, guess);
+      }
+      const auto found = std::ranges::find_last(*list, partition_id, &Partition::id);
+      if (!found.empty()) return At(*list, found.begin() - list->begin());
+    }
+    Fail(ErrorCode::kConflict, "A partition of table '{}' was dropped meanwhile.", table.name);
   }
-  Fail(ErrorCode::kConflict, "A partition of table '{}' was dropped meanwhile.", table.name);
-}
 
-PartitionPtr TakePartition(Table& table, uint64_t partition_id) {
-  const PartitionSlot slot = FindSlot(table, partition_id);
-  PartitionPtr partition = std::move(*slot.position);
-  slot.list.erase(slot.position);
-  return partition;
-}
+  PartitionPtr Take(Table& table, uint64_t partition_id) {
+    const PartitionSlot slot = Find(table, partition_id);
+    PartitionPtr partition = std::move(*slot.position);
+    slot.list.erase(slot.position);
+    return partition;
+  }
+
+ private:
+  PartitionSlot At(std::vector<PartitionPtr>& list, size_t position) {
+    last_ = position;
+    return {.list = list, .position = list.begin() + position};
+  }
+
+  size_t last_ = 0;
+};
 
 void PutPartition(Table& table, PartitionPtr partition, bool is_temporary) {
   InsertInOrder(std::move(partition), is_temporary ? table.temporary_partitions : table.partitions);
@@ -191,7 +207,7 @@ class CatalogState::Editor {
     Table& table = EditTable(edit.table_id());
     const bool is_temporary =
         std::ranges::contains(table.temporary_partitions, edit.partition_id(), &Partition::id);
-    const PartitionPtr partition = TakePartition(table, edit.partition_id());
+    const PartitionPtr partition = slots_.Take(table, edit.partition_id());
     Drop({.name = partition->name,
           .database_id = snapshot_.GetDatabase(DatabaseOf(table.id)).id,
           .table_id = table.id,
@@ -202,12 +218,12 @@ class CatalogState::Editor {
 
   void MovePartition(const records::MovePartition& edit) {
     Table& table = EditTable(edit.table_id());
-    PutPartition(table, Renamed(*TakePartition(table, edit.partition_id()), edit.name()),
+    PutPartition(table, Renamed(*slots_.Take(table, edit.partition_id()), edit.name()),
                  edit.is_temporary());
   }
 
   void EditPartition(const records::EditPartition& edit) {
-    PartitionPtr& slot = *FindSlot(EditTable(edit.table_id()), edit.partition_id()).position;
+    PartitionPtr& slot = *slots_.Find(EditTable(edit.table_id()), edit.partition_id()).position;
     const auto partition = std::make_shared<Partition>(*slot);
     partition->version = edit.version();
     partition->version_unix_seconds = edit.version_unix_seconds();
@@ -326,6 +342,7 @@ class CatalogState::Editor {
     ForEachSegment(owner, [&](const SegmentPtr& segment) { Remove(segment); });
   }
 
+  SlotFinder slots_;
   CatalogState& state_;
   Snapshot& snapshot_;
   const SegmentsById& known_;

@@ -10,6 +10,14 @@
 #include "segment/format.h"
 
 namespace thetis {
+namespace {
+
+auto PlaceOf(const Partition& partition, std::vector<PartitionPtr>& list) {
+  return std::ranges::partition_point(
+      list, [&](const PartitionPtr& other) { return *other->bounds < *partition.bounds; });
+}
+
+}  // namespace
 
 std::string SegmentFileName(uint64_t segment_id) { return fmt::format("{:012}.seg", segment_id); }
 
@@ -37,8 +45,7 @@ uint64_t Tablet::size_bytes() const {
 }
 
 void InsertInOrder(PartitionPtr partition, std::vector<PartitionPtr>& list) {
-  const auto place = std::ranges::partition_point(
-      list, [&](const PartitionPtr& other) { return *other->bounds < *partition->bounds; });
+  const auto place = PlaceOf(*partition, list);
   list.insert(place, std::move(partition));
 }
 
@@ -66,9 +73,9 @@ PartitionPtr Table::FindPartition(uint64_t partition_id) const {
 
 void Table::ReplacePartition(PartitionPtr partition) {
   for (auto* list : {&partitions, &temporary_partitions}) {
-    const auto found = std::ranges::find_last(*list, partition->id, &Partition::id);
-    if (found.empty()) continue;
-    found.front() = std::move(partition);
+    const auto place = PlaceOf(*partition, *list);
+    if (place == list->end() || (*place)->id != partition->id) continue;
+    *place = std::move(partition);
     return;
   }
 }

@@ -9,6 +9,7 @@
 #include <ranges>
 
 #include "table/compaction_policy.h"
+#include "table/partition_index.h"
 #include "table/segment_cache.h"
 #include "table/storage.h"
 #include "table/table_gate.h"
@@ -72,8 +73,9 @@ void Compactor::SetThreadCount(size_t count) {
 void Compactor::KeepUp(uint64_t table_id, std::span<const uint64_t> partition_ids) noexcept try {
   std::vector<TabletAddress> behind;
   if (const TablePtr table = storage_.catalog().snapshot()->FindTable(table_id)) {
+    PartitionIndex index(*table);
     for (const uint64_t partition_id : partition_ids) {
-      const PartitionPtr partition = table->FindPartition(partition_id);
+      const PartitionPtr partition = index.Find(partition_id);
       for (uint32_t bucket = 0; partition && bucket < partition->tablets.size(); ++bucket) {
         if (CompactionScore(*partition->tablets[bucket]) >= kMinScoreForWriters) {
           behind.emplace_back(table_id, partition_id, bucket);

@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include "table/partition_index.h"
 #include "table/row_router.h"
 #include "table/segment_stager.h"
 #include "table/storage.h"
@@ -101,8 +102,9 @@ class TableDraft::Step {
 
   void Plan(const StagedWrite& write) {
     if (write.options.overwrite != WriteOptions::Overwrite::kNone) Overwrite(write);
+    PartitionIndex index(*table_);
     for (const StagedWrite::Deletion& deletion : write.deletions) {
-      const PartitionPtr partition = table_->FindPartition(deletion.partition_id);
+      const PartitionPtr partition = index.Find(deletion.partition_id);
       if (!partition) {
         Fail(ErrorCode::kConflict,
              "A partition of table '{}' was dropped meanwhile. Run the write again.", table_->name);
@@ -258,8 +260,9 @@ void TableDraft::Apply(std::span<const StagedWrite* const> writes,
 }
 
 void TableDraft::Describe(CatalogChange& change) const {
+  PartitionIndex index(*table_);
   for (const auto& [id, origin] : origins_) {
-    const PartitionPtr now = table_->FindPartition(id);
+    const PartitionPtr now = index.Find(id);
     if (origin.partition && now) {
       change.EditPartition(table_->id, *origin.partition, *now);
     } else if (now) {
@@ -278,8 +281,9 @@ StagedWrite TableDraft::Collapse() const {
     return origin != origins_.end() && !origin->second.partition;
   });
   StagedWrite write{.table = routed_in, .is_resolved = true};
+  PartitionIndex index(*table_);
   for (const auto& [id, origin] : origins_) {
-    const PartitionPtr now = table_->FindPartition(id);
+    const PartitionPtr now = index.Find(id);
     if (!now) Fail(ErrorCode::kUnsupported, "An overwrite cannot be part of a transaction.");
     for (uint32_t bucket = 0; bucket < now->tablets.size(); ++bucket) {
       if (!origin.partition) {
