@@ -93,8 +93,8 @@ def _trial(
     store = _STORES[name]
     with store.running(folder):
         store.create(base)
+        warm_files(path for paths in batches.values() for path in paths)
         for size, (warm_up, *timed) in batches.items():
-            warm_files(timed)
             store.upsert(warm_up)
             start = time.perf_counter()
             for batch in timed:
