@@ -15,6 +15,7 @@
 #include "types/store.h"
 #include "types/text.h"
 #include "variant/json_error.h"
+#include "variant/value_text.h"
 
 namespace thetis {
 namespace {
@@ -128,13 +129,12 @@ class Decoder {
       }
     } else if (!is_utf8_ && !simdjson::validate_utf8(text)) {
       Refuse(row, std::string(kNotUtf8), &column);
-    } else if (column.type.is_variant()) {
+    } else if (HoldsDocuments(column.type)) {
       try {
         out_.SetJson(index, out_row, text);
       } catch (const JsonError& error) {
         Refuse(row,
-               fmt::format("'{}' cannot be read as JSON ({}){}", Excerpt(text), error.what(),
-                           AdviseOnValue(field, column.type, plan_, dialect_)),
+               DescribeBadJson(text, error) + AdviseOnValue(field, column.type, plan_, dialect_),
                &column);
       }
     } else if (const Conversion result =

@@ -8,8 +8,8 @@
 
 #include "load/row_sink.h"
 #include "types/store.h"
-#include "types/text.h"
 #include "variant/json_walk.h"
+#include "variant/value_text.h"
 
 namespace thetis {
 namespace {
@@ -180,7 +180,7 @@ class Decoder {
     Field& field = fields_[column];
     field.position = StartOf(value);
     const char first = *field.position;
-    if (IsVariant(column) && first != 'n') {
+    if (HoldsDocuments(reading_->type) && first != 'n') {
       ReadDocument(column, value);
     } else if (StartsJsonNumber(first)) {
       const JsonNumber number = ReadJsonNumber(field.position);
@@ -257,7 +257,7 @@ class Decoder {
   }
 
   void StoreText(size_t column, std::string_view text) {
-    const Conversion result = SetFromText(out_.column(column), row_, text, Fit::kExact);
+    const Conversion result = ParseValue(out_.column(column), row_, text, Fit::kExact);
     if (result == Conversion::kOk) [[likely]]
       return;
     const LoadColumn& target = plan_.columns[column];
@@ -299,8 +299,6 @@ class Decoder {
     if (error != simdjson::SUCCESS) ThrowJsonError(error, json.data());
     return {minified_.data(), size};
   }
-
-  bool IsVariant(size_t column) const { return plan_.columns[column].type.is_variant(); }
 
   // Quotes the text at a fault, if any is left on its line.
   std::string Nearby(const char* position) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "types/text.h"
+#include "variant/value_text.h"
 
 namespace thetis {
 
@@ -15,10 +15,10 @@ void LoadColumn::AddDefaults(size_t rows, Column& out) const {
     for (size_t row = first; row < out.size(); ++row) out.SetNull(row);
     return;
   }
-  const Conversion result = SetFromText(out, first, *default_text, Fit::kExact);
+  const Conversion result = ParseValue(out, first, *default_text, Fit::kExact);
   if (result != Conversion::kOk) {
     Fail(ErrorCode::kBadValue, "The default of column `{}` cannot be stored: {}.", name,
-         DescribeFailure(result, *default_text, type));
+         DescribeBadValue(result, *default_text, type));
   }
   VisitPhysical(out.physical(), [&]<typename T>(std::type_identity<T>) {
     std::ranges::fill(out.values<T>().subspan(first + 1), out.values<T>()[first]);

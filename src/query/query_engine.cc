@@ -13,8 +13,8 @@
 #include "query/row_converter.h"
 #include "query/row_expression_compiler.h"
 #include "types/store.h"
-#include "types/text.h"
 #include "variant/json_printer.h"
+#include "variant/value_text.h"
 
 namespace thetis {
 namespace {
@@ -274,7 +274,7 @@ VariableValue QueryRunner::Evaluate(const ast::Expr& expression, const Snapshot&
   if (value.type().is_variant()) {
     AppendVariant(value.GetString(0), true, text);
   } else {
-    AppendText(value, 0, text);
+    PrintValue(value, 0, text);
   }
   return text;
 }

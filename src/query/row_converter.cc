@@ -10,8 +10,10 @@
 #include "table/row_error.h"
 #include "table/write_rules.h"
 #include "types/cast.h"
+#include "types/nested_cast.h"
 #include "variant/json_error.h"
 #include "variant/json_printer.h"
+#include "variant/value_text.h"
 
 namespace thetis::query {
 
@@ -55,9 +57,9 @@ void RowConverter::Set(size_t column, const Column& values, size_t row) {
   } else if (from.is_sketch() && from != out.type()) {
     Refuse(column, fmt::format("a value of type {} cannot be cast", from.ToString()),
            ErrorCode::kBadValue);
-  } else if (from.is_variant()) {
+  } else if (HoldsDocuments(from)) {
     SetFromVariant(column, values.GetString(row));
-  } else if (out.type().is_variant()) {
+  } else if (HoldsDocuments(out.type())) {
     const auto encoded = EncodeAsVariant(values, row, builder_);
     if (!encoded) Refuse(column, fmt::format("JSON has no {}", printed()), ErrorCode::kBadValue);
     out.SetString(row_, *encoded);
@@ -65,7 +67,11 @@ void RowConverter::Set(size_t column, const Column& values, size_t row) {
     const Conversion result = CanCast(from, out.type())
                                   ? CastValue(values, row, out, row_, Fit::kExact)
                                   : Conversion::kMalformed;
-    if (result != Conversion::kOk) Refuse(column, result, printed());
+    if (result == Conversion::kOk) return;
+    if (from.is_nested() && out.type().is_nested()) {
+      Refuse(column, DescribeNestedFailure(values, row, out.type()), ErrorCode::kBadValue);
+    }
+    Refuse(column, result, printed());
   }
 }
 
@@ -93,7 +99,7 @@ void RowConverter::Flush(const RowConsumer& consume) {
 
 void RowConverter::SetText(size_t column, std::string_view text) {
   Column& out = batch_[column];
-  if (!out.type().is_variant()) {
+  if (!HoldsDocuments(out.type())) {
     const Conversion result = SetFromText(out, row_, text, Fit::kExact);
     if (result != Conversion::kOk) Refuse(column, result, text);
     return;
@@ -108,7 +114,7 @@ void RowConverter::SetText(size_t column, std::string_view text) {
 
 void RowConverter::SetFromVariant(size_t column, std::string_view encoded) {
   const VariantView value(encoded);
-  if (batch_[column].type().is_variant()) {
+  if (HoldsDocuments(batch_[column].type())) {
     batch_[column].SetString(row_, encoded);
   } else if (value.kind() == VariantView::Kind::kNull) {
     SetNull(column);

@@ -18,6 +18,9 @@ inline const Type kDouble{.id = TypeId::kDouble};
 inline const Type kDate{.id = TypeId::kDate};
 inline const Type kString{.id = TypeId::kString};
 inline const Type kVariant{.id = TypeId::kVariant};
+inline const Type kJson{.id = TypeId::kJson};
+inline const Type kIpv4{.id = TypeId::kIpv4};
+inline const Type kIpv6{.id = TypeId::kIpv6};
 // Bytes that only order and compare (variant/variant_key.h). They travel as a VARIANT does.
 inline const Type kValueKey = kVariant;
 

@@ -10,6 +10,7 @@
 #include "segment/run_reader.h"
 #include "segment/variant_reader.h"
 #include "types/cast.h"
+#include "variant/value_text.h"
 
 namespace thetis {
 namespace {
@@ -73,7 +74,7 @@ class BackfillReader final : public ColumnReader {
     if (!column.history.backfill_text) return;
     const Formers formers = column.history.formers;
     Column first(formers.empty() ? column.type : formers.front().type);
-    CheckConverted(SetFromText(first, first.AddRow(), *column.history.backfill_text, Fit::kExact),
+    CheckConverted(ParseValue(first, first.AddRow(), *column.history.backfill_text, Fit::kExact),
                    first.type());
     if (formers.empty()) {
       value_ = std::move(first);

@@ -139,8 +139,8 @@ std::unique_ptr<ColumnReader> OpenVariantReader(const ChunkSource& source,
     return std::make_unique<DocumentReader>(source, path, rest);
   }
 
-  // An object casts to NULL, unless it is to text or stays a VARIANT.
-  const bool wants_objects = column.type.is_text() || column.type.is_variant();
+  // An object casts to NULL, unless it is to text, to a nested type or stays a VARIANT.
+  const bool wants_objects = column.type.physical() == PhysicalType::kString;
   const auto [run, runs_below] = source.segment.kept_indexes().FindRuns(
       source.chunk, source.stripe_rows, path, wants_objects, source.counters.bytes_read);
   DocumentMapFilter map(source);

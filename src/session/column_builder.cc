@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "session/variant_properties.h"
 #include "sql/model_keywords.h"
-#include "types/text.h"
+#include "variant/value_text.h"
 
 namespace thetis {
 namespace {
@@ -68,10 +68,10 @@ std::optional<std::string> DefaultText(const ast::ColumnDefinition& definition) 
   }
   Require(!definition.type.is_variant(), "A VARIANT can have no default but NULL.");
   Column probe(definition.type);
-  const Conversion conversion = SetFromText(probe, probe.AddRow(), text, Fit::kExact);
+  const Conversion conversion = ParseValue(probe, probe.AddRow(), text, Fit::kExact);
   if (conversion != Conversion::kOk) {
     Fail(ErrorCode::kBadValue, "The default {}.",
-         DescribeFailure(conversion, text, definition.type));
+         DescribeBadValue(conversion, text, definition.type));
   }
   return text;
 }

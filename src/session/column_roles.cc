@@ -21,7 +21,7 @@ std::vector<std::string> InputsOf(const ColumnSchema& column) {
   TokenStream tokens(column.generated_sql);
   query::AnyExpression(*QueryParser(tokens).ParseExpr(), [&](const ast::Expr& expr) {
     if (const auto* named = expr.As<ast::ColumnRef>()) {
-      names.push_back(absl::AsciiStrToLower(named->parts.back()));
+      names.push_back(absl::AsciiStrToLower(named->parts.front()));
     }
     return false;
   });

@@ -11,6 +11,7 @@
 #include "session/insert.h"
 #include "session/statement_write.h"
 #include "sql/limits.h"
+#include "types/nested_type.h"
 
 namespace thetis {
 namespace {
@@ -36,7 +37,7 @@ std::vector<ast::ColumnDefinition> DefineColumns(const ast::CreateTableAs& creat
            Excerpt(name));
     }
     columns.push_back({.name = name,
-                       .type = results[i].type,
+                       .type = FullyTyped(results[i].type),
                        .nullable = !MustBeNotNull(create.definition, name)});
   }
   return columns;

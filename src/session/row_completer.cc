@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "table/table_writer.h"
-#include "types/text.h"
+#include "variant/value_text.h"
 
 namespace thetis {
 
@@ -40,7 +40,7 @@ void RowCompleter::Fill(const Omitted& omitted, size_t row_count) {
   for (size_t row = 0; row < row_count; ++row) {
     if (omitted.text) {
       // CREATE TABLE has checked that it converts.
-      SetFromText(column, row, *omitted.text, Fit::kExact);
+      ParseValue(column, row, *omitted.text, Fit::kExact);
     } else {
       column.SetNull(row);
     }

@@ -60,7 +60,7 @@ const BinaryOperator* AcceptBinaryOperator(TokenStream& tokens, Precedence loose
 
 void RefuseOperators(const TokenStream& tokens) {
   tokens.Refuse({"MATCH", "MATCH_ANY", "MATCH_ALL", "MATCH_PHRASE", "MATCH_PHRASE_PREFIX",
-                 "MATCH_PHRASE_EDGE", "MATCH_REGEXP", "COLLATE", "->"});
+                 "MATCH_PHRASE_EDGE", "MATCH_REGEXP", "COLLATE"});
 }
 
 ast::Literal TakeNumber(TokenStream& tokens, std::string sign) {
@@ -90,11 +90,9 @@ ast::ExprPtr QueryParser::ParseExpr(Precedence loosest) {
   const char* start = tokens_.position();
   ast::ExprPtr left = ParsePrefixed(loosest);
   while (!tokens_.At(",") && !tokens_.At(")")) {
-    if (tokens_.Accept("[")) {
+    if (tokens_.AtAny({"[", ".", "->", "->>"})) {
       PushDown();
-      ast::Subscript subscript{.base = std::move(left), .index = ParseExpr()};
-      tokens_.Expect("]");
-      left = MakeExpr(start, std::move(subscript));
+      left = ContinueAccess(std::move(left));
     } else if (const BinaryOperator* binary = AcceptBinaryOperator(tokens_, loosest)) {
       PushDown();
       tokens_.Refuse({"ANY (", "SOME (", "ALL ("});
@@ -234,8 +232,8 @@ ast::ExprPtr QueryParser::ParsePrimary() {
   if (tokens_.Accept("@@")) return MakeExpr(start, ParseSystemVariable());
   if (tokens_.At("@")) tokens_.FailUnsupported("A user variable");
   if (tokens_.At("?")) tokens_.FailUnsupported("A parameter marker");
-  if (tokens_.At("[")) tokens_.FailUnsupported("An ARRAY literal");
-  if (tokens_.At("{")) tokens_.FailUnsupported("A MAP or STRUCT literal");
+  if (tokens_.Accept("[")) return MakeExpr(start, ParseArrayLiteral());
+  if (tokens_.Accept("{")) return MakeExpr(start, ParseMapOrStructLiteral());
   return ParseWord();
 }
 

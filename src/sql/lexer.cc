@@ -158,7 +158,7 @@ void Lexer::ScanQuoted() {
 
 void Lexer::ScanSymbol() {
   static constexpr auto kLongSymbols = std::to_array<std::string_view>(
-      {"<=>", "<=", ">=", "<>", "!=", "==", "||", "&&", "->", ":=", "@@"});
+      {"<=>", "<=", ">=", "<>", "!=", "==", "||", "&&", "->>", "->", ":=", "@@"});
   const std::string_view rest = sql_.substr(position_);
   if (!std::string_view(",()[].;+-*/%^&|~!<>=:@?{}").contains(rest.front())) {
     FailSyntax(rest.data(), "this character cannot stand outside quotes");

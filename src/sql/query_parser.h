@@ -106,6 +106,11 @@ class QueryParser {
   ast::ExprPtr ParseWord();
   ast::Case ParseCase();
 
+  // nested_parser.cc
+  ast::ExprPtr ContinueAccess(ast::ExprPtr base);
+  ast::Call ParseArrayLiteral();
+  ast::Call ParseMapOrStructLiteral();
+
   // call_parser.cc
   ast::ExprPtr ParseCall();
   ast::Cast ParseCast(std::string_view separator, bool is_try);

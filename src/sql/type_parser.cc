@@ -1,7 +1,12 @@
 #include "sql/type_parser.h"
 
+#include "types/nested_type.h"
+
+#include <fmt/format.h>
+
 #include <array>
 #include <utility>
+#include <vector>
 
 namespace thetis {
 namespace {
@@ -24,7 +29,10 @@ constexpr auto kTypeNames = std::to_array<std::pair<std::string_view, TypeId>>({
     {"CHAR", TypeId::kChar},         {"VARCHAR", TypeId::kVarchar},
     {"STRING", TypeId::kString},     {"TEXT", TypeId::kString},
     {"VARIANT", TypeId::kVariant},   {"BITMAP", TypeId::kBitmap},
-    {"HLL", TypeId::kHll},
+    {"HLL", TypeId::kHll},           {"JSON", TypeId::kJson},
+    {"JSONB", TypeId::kJson},        {"IPV4", TypeId::kIpv4},
+    {"IPV6", TypeId::kIpv6},         {"ARRAY", TypeId::kArray},
+    {"MAP", TypeId::kMap},           {"STRUCT", TypeId::kStruct},
 });
 
 // The type that a name means without parameters.
@@ -38,8 +46,7 @@ Type ParseTypeName(TokenStream& tokens) {
     if (id == TypeId::kVarchar) return {.id = id, .length = kMaxVarcharBytes};
     return {.id = id};
   }
-  tokens.Refuse({"ARRAY", "MAP", "STRUCT", "JSON", "JSONB", "QUANTILE_STATE", "AGG_STATE", "IPV4",
-                 "IPV6", "TIME", "TIMESTAMPTZ", "VARBINARY"});
+  tokens.Refuse({"QUANTILE_STATE", "AGG_STATE", "TIME", "TIMESTAMPTZ", "VARBINARY"});
   tokens.FailExpected("a type, such as INT, DOUBLE, DATETIME, VARCHAR(n), STRING or VARIANT");
 }
 
@@ -61,10 +68,39 @@ void ParseParameters(TokenStream& tokens, Type& type) {
   }
 }
 
-}  // namespace
+Type ParseTypeWithin(TokenStream& tokens, size_t depth);
 
-Type ParseType(TokenStream& tokens) {
+// After ARRAY, MAP or STRUCT.
+Type ParseNestedType(TokenStream& tokens, TypeId id, size_t depth) {
+  if (depth == kMaxTypeDepth) {
+    tokens.FailLimit(
+        fmt::format("ARRAY, MAP and STRUCT nest at most {} deep. Use a VARIANT", kMaxTypeDepth));
+  }
+  const auto parse_field = [&] {
+    TypeField field;
+    if (id == TypeId::kStruct) {
+      field.name = tokens.ExpectAnyName("a field name");
+      tokens.Expect(":");
+    }
+    field.type = ParseTypeWithin(tokens, depth + 1);
+    if (tokens.At("COMMENT")) tokens.FailUnsupported("A COMMENT on a field");
+    return field;
+  };
+  tokens.Expect("<");
+  std::vector<TypeField> fields =
+      id == TypeId::kStruct ? tokens.ExpectList(parse_field) : std::vector{parse_field()};
+  if (id == TypeId::kMap) {
+    tokens.Expect(",");
+    fields.push_back(parse_field());
+  }
+  tokens.Expect(">");
+  return NestedType(id, std::move(fields));
+}
+
+// `depth` counts the nested types around it.
+Type ParseTypeWithin(TokenStream& tokens, size_t depth) {
   Type type = ParseTypeName(tokens);
+  if (type.is_nested()) return ParseNestedType(tokens, type.id, depth);
   if (tokens.Accept("(")) {
     ParseParameters(tokens, type);
     tokens.Expect(")");
@@ -72,6 +108,10 @@ Type ParseType(TokenStream& tokens) {
   tokens.Refuse({"UNSIGNED", "ZEROFILL"});
   return type;
 }
+
+}  // namespace
+
+Type ParseType(TokenStream& tokens) { return ParseTypeWithin(tokens, 0); }
 
 Type ParseCastType(TokenStream& tokens) {
   if (tokens.AcceptAny({"SIGNED INTEGER", "SIGNED INT", "SIGNED"})) return {.id = TypeId::kBigInt};

@@ -4,7 +4,9 @@
 #include <string>
 
 #include "base/error.h"
+#include "types/address.h"
 #include "types/datetime.h"
+#include "types/nested_cast.h"
 #include "types/number.h"
 #include "types/store.h"
 
@@ -69,18 +71,27 @@ Conversion SetFromFloating(Column& column, size_t row, Float value, Fit fit) {
   return SetFromText(column, row, text.view(), fit);
 }
 
+Conversion CastByText(const Column& in, size_t in_row, Column& out, size_t out_row, Fit fit) {
+  thread_local std::string text;
+  text.clear();
+  AppendText(in, in_row, text);
+  return SetFromText(out, out_row, text, fit);
+}
+
+Conversion CastAddress(const Column& in, size_t in_row, Column& out, size_t out_row, Fit fit) {
+  if (out.type().is_text()) return CastByText(in, in_row, out, out_row, fit);
+  const UInt128 address = LoadAddress(in, in_row);
+  StoreAddress(out, out_row, in.type() == out.type() ? address : MapToIpv6(address));
+  return Conversion::kOk;
+}
+
 Conversion CastMoment(const Column& in, size_t in_row, Column& out, size_t out_row, Fit fit) {
   const Type& from = in.type();
   const bool from_date = from.id == TypeId::kDate;
   const int32_t days = from_date ? in.values<int32_t>()[in_row] : 0;
   const int64_t micros = from_date ? days * kMicrosPerDay : in.values<int64_t>()[in_row];
   if (out.type().is_temporal()) return StoreMoment(out, out_row, {.micros = micros}, fit);
-  if (out.type().is_text()) {
-    thread_local std::string text;
-    text.clear();
-    AppendText(in, in_row, text);
-    return SetFromText(out, out_row, text, fit);
-  }
+  if (out.type().is_text()) return CastByText(in, in_row, out, out_row, fit);
   const Int128 number = from_date ? DateAsNumber(days) : DateTimeAsNumber(micros, from.scale);
   return SetFromExact(out, out_row, number, from.scale, fit);
 }
@@ -90,6 +101,12 @@ Conversion CastMoment(const Column& in, size_t in_row, Column& out, size_t out_r
 bool CanCast(const Type& from, const Type& to) {
   if (from.is_variant() || to.is_variant()) return false;
   if (from.is_sketch() || to.is_sketch()) return from == to;
+  if (from.id == TypeId::kJson || to.id == TypeId::kJson) return false;
+  if (from.is_text() || to.is_text()) return true;
+  if (from.is_nested() || to.is_nested()) return CanCastNested(from, to);
+  if (from.is_address() || to.is_address()) {
+    return from.is_address() && (to == from || to.id == TypeId::kIpv6);
+  }
   const bool has_boolean = from.id == TypeId::kBoolean || to.id == TypeId::kBoolean;
   return !has_boolean || (!from.is_temporal() && !to.is_temporal());
 }
@@ -110,6 +127,10 @@ Conversion CastValue(const Column& in, size_t in_row, Column& out, size_t out_ro
     return Conversion::kOk;
   }
   if (from.is_temporal()) return CastMoment(in, in_row, out, out_row, fit);
+  if (from.is_address()) return CastAddress(in, in_row, out, out_row, fit);
+  if (from.is_nested()) {
+    return (out.type().is_text() ? CastByText : CastNested)(in, in_row, out, out_row, fit);
+  }
   if (from.id == TypeId::kFloat) {
     return SetFromFloating(out, out_row, in.values<float>()[in_row], fit);
   }

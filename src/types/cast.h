@@ -8,7 +8,7 @@
 // Conversions between SQL types, for casts and writes alike. The rules are in docs/types.md.
 namespace thetis {
 
-// False between BOOLEAN and the dates, and for VARIANT, which variant/variant_cast.h handles.
+// Whether any value converts. False for JSON and VARIANT, which variant/variant_cast.h handles.
 bool CanCast(const Type& from, const Type& to);
 
 // Sets `out_row` of `out` from `in_row` of `in`; NULL gives NULL. Unless the result is kOk, the row

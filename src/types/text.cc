@@ -11,7 +11,9 @@
 #include <optional>
 
 #include "base/error.h"
+#include "types/address.h"
 #include "types/datetime.h"
+#include "types/nested_text.h"
 #include "types/number.h"
 #include "types/sketch.h"
 #include "types/store.h"
@@ -81,7 +83,16 @@ Conversion SetMoment(Column& column, size_t row, std::string_view text, Fit fit)
   return moment ? StoreMoment(column, row, *moment, fit) : Conversion::kMalformed;
 }
 
+Conversion SetAddress(Column& column, size_t row, std::string_view text) {
+  const std::optional<UInt128> address = ParseAddress(text, column.type().id);
+  if (!address) return Conversion::kMalformed;
+  StoreAddress(column, row, *address);
+  return Conversion::kOk;
+}
+
 std::string_view DescribeSpelling(const Type& type) {
+  if (type.id == TypeId::kIpv4) return "four numbers up to 255, such as 192.168.0.1";
+  if (type.id == TypeId::kIpv6) return "an address such as 2001:db8::1";
   if (type.id == TypeId::kBoolean) return "true, false, 1 or 0";
   if (type.is_sketch()) return DescribeSketchSource(type);
   if (type.id == TypeId::kDate) return "a day of the calendar, such as 2026-03-01";
@@ -133,12 +144,20 @@ Conversion SetFromText(Column& column, size_t row, std::string_view text, Fit fi
     case TypeId::kDate:
     case TypeId::kDateTime:
       return SetMoment(column, row, text, fit);
+    case TypeId::kIpv4:
+    case TypeId::kIpv6:
+      return SetAddress(column, row, text);
+    case TypeId::kArray:
+    case TypeId::kMap:
+    case TypeId::kStruct:
+      return SetNestedFromText(column, row, text, fit);
     default:
       Fail(ErrorCode::kInternal, "SetFromText cannot parse a {}", column.type().ToString());
   }
 }
 
 std::string DescribeFailure(Conversion failure, std::string_view text, const Type& type) {
+  if (type.is_nested()) return DescribeNestedFailure(text, type);
   const std::string value = Excerpt(text);
   const std::string name =
       type.id == TypeId::kString ? "STRING" : absl::AsciiStrToUpper(type.ToString());
@@ -181,9 +200,19 @@ void AppendText(const Column& column, size_t row, std::string& out) {
     case TypeId::kString:
       out += column.GetString(row);
       break;
+    case TypeId::kIpv4:
+    case TypeId::kIpv6:
+      AppendAddress(LoadAddress(column, row), type.id, out);
+      break;
+    case TypeId::kArray:
+    case TypeId::kMap:
+    case TypeId::kStruct:
+      AppendNestedText(column, row, out);
+      break;
+    case TypeId::kVariant:
+    case TypeId::kJson:
     case TypeId::kBitmap:
     case TypeId::kHll:
-    case TypeId::kVariant:
       Fail(ErrorCode::kInternal, "AppendText cannot print a {}", type.ToString());
     default:
       append(NumberText(LoadUnscaled(column, row), type.scale));

@@ -8,7 +8,7 @@
 #include "types/column.h"
 
 // Text to values and back: the one parser and printer of each type, for loads and casts alike.
-// VARIANT is not handled here.
+// variant/value_text.h adds JSON and VARIANT.
 namespace thetis {
 
 enum class Conversion : uint8_t { kOk, kMalformed, kOutOfRange, kInexact, kTooLong };

@@ -1,15 +1,26 @@
 #include "types/type.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace thetis {
 namespace {
+
+// In backticks if it would not read back without them.
+std::string FieldName(const std::string& name) {
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  if (!absl::ascii_isdigit(name.front()) && std::ranges::all_of(name, is_plain)) return name;
+  return fmt::format("`{}`", absl::StrReplaceAll(name, {{"`", "``"}}));
+}
 
 std::string ListFields(const std::vector<TypeField>& fields) {
   std::string list;
   for (const TypeField& field : fields) {
     if (!list.empty()) list += ',';
-    if (!field.name.empty()) list += field.name + ':';
+    if (!field.name.empty()) list += FieldName(field.name) + ':';
     list += field.type.ToString();
   }
   return list;

@@ -1,5 +1,7 @@
 #include "types/widening.h"
 
+#include "types/nested_type.h"
+
 #include <algorithm>
 #include <limits>
 #include <optional>
@@ -48,11 +50,20 @@ bool FitsFloating(const Type& from) {
   return from.is_integer() && WholeDigits(from) <= std::numeric_limits<Float>::digits10;
 }
 
+bool CanWidenFields(const Type& from, const Type& to) {
+  if (!HaveSameForm(from, to)) return false;
+  if (to.id == TypeId::kMap && !KeepsSortKeys(FieldType(from, 0), FieldType(to, 0))) return false;
+  return std::ranges::equal(*from.fields, *to.fields, [](const auto& narrow, const auto& wide) {
+    return narrow.name == wide.name && CanWiden(narrow.type, wide.type);
+  });
+}
+
 }  // namespace
 
 bool CanWiden(const Type& from, const Type& to) {
   if (from == to) return true;
   if (to.is_text()) return FitsText(from, to);
+  if (to.is_nested()) return CanWidenFields(from, to);
   if (to.is_integer()) return from.is_integer() && from.id < to.id;
   switch (to.id) {
     case TypeId::kDecimal:

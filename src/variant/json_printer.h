@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
+#include "types/json_string.h"
 #include "types/number.h"
 #include "variant/leaf.h"
 #include "variant/variant_view.h"
@@ -14,9 +14,6 @@ void AppendJson(const VariantView& value, std::string& out);
 
 // Prints a value as clients see it: a string without quotes or escapes, anything else as JSON.
 void AppendVariantText(const VariantView& value, std::string& out);
-
-// Prints UTF-8 `text` as a JSON string, with its quotes.
-void AppendJsonString(std::string_view text, std::string& out);
 
 // The JSON text of a leaf that has a word.
 NumberText TextOfWord(const Leaf& leaf);

@@ -13,6 +13,7 @@
 #include "types/store.h"
 #include "types/text.h"
 #include "variant/json_printer.h"
+#include "variant/value_text.h"
 #include "variant/variant_encoding.h"
 #include "variant/variant_view.h"
 
@@ -81,7 +82,7 @@ Conversion ConvertEncoded(const VariantView& value, Column& out, size_t row) {
   if (value.kind() == VariantView::Kind::kNumber) {
     return ConvertNumberText(value.LongNumberText(), out, row);
   }
-  if (!out.type().is_text()) return Conversion::kMalformed;
+  if (!out.type().is_text() && !out.type().is_nested()) return Conversion::kMalformed;
   thread_local std::string json;
   json.clear();
   AppendJson(value, json);
@@ -143,7 +144,7 @@ bool ConvertInBulk(LeafTag tag, std::span<const int64_t> words, Column& out, siz
 }  // namespace
 
 void CastLeaf(const Leaf& leaf, Column& out, size_t row) {
-  if (out.type().is_variant()) {
+  if (HoldsDocuments(out.type())) {
     Encode(leaf, out, row);
     return;
   }

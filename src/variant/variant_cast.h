@@ -9,8 +9,8 @@
 #include "variant/leaf.h"
 
 // CAST from VARIANT, the same for stored leaves and for values in expressions. JSON null, and
-// whatever does not convert or is out of range, becomes NULL. To a VARIANT column it re-encodes,
-// and JSON null stays JSON null.
+// whatever does not convert or is out of range, becomes NULL. To a VARIANT or JSON column it
+// re-encodes, and JSON null stays JSON null.
 namespace thetis {
 
 // Sets one row of `out`.

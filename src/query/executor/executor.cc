@@ -14,6 +14,7 @@
 #include "query/executor/sketch_aggregates.h"
 #include "query/executor/vectors.h"
 #include "query/executor/wide_sum.h"
+#include "query/sql_types.h"
 
 namespace thetis::query {
 namespace {
@@ -61,6 +62,7 @@ duckdb::DuckDB OpenDatabase(size_t memory_limit_bytes, const std::filesystem::pa
   const auto closed = duckdb::Connection(database).Query("SET enable_external_access = false");
   if (closed->HasError()) FailAs(closed->GetErrorObject());
   duckdb::ExtensionLoader loader(*database.instance, "thetis");
+  for (const Type& type : {kIpv4, kIpv6}) loader.RegisterType(type.ToString(), ToLogicalType(type));
   loader.RegisterFunction(KernelFunction());
   loader.RegisterFunction(ScanFunction());
   loader.RegisterFunction(WideSumFunction());

@@ -2,13 +2,16 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
 
+#include <duckdb/planner/filter/struct_filter.hpp>
 #include <span>
 #include <vector>
 
 #include "base/error.h"
 #include "query/executor/kernel_function.h"
 #include "query/executor/nodes.h"
+#include "query/executor/vectors.h"
 #include "query/executor/wide_sum.h"
 
 namespace thetis::query {
@@ -20,7 +23,10 @@ using duckdb::ExpressionType;
 
 std::string ValueText(const duckdb::Value& value) {
   if (value.IsNull()) return "NULL";
-  if (value.type().id() == duckdb::LogicalTypeId::BLOB) return "constant";
+  if (value.type().id() == duckdb::LogicalTypeId::BLOB || value.type().IsNested()) {
+    return "constant";
+  }
+  if (const auto address = AddressText(value)) return absl::StrCat("'", *address, "'");
   const bool is_bare = value.type().IsNumeric() || value.type() == duckdb::LogicalType::BOOLEAN;
   return is_bare ? value.ToString() : absl::StrCat("'", Excerpt(value.ToString()), "'");
 }
@@ -44,6 +50,9 @@ std::string AggregateText(const duckdb::BoundAggregateExpression& call,
   if (name == "string_agg") return CallText("group_concat", operands);
   if (name == "sum_no_overflow" || name == kWideSum) return CallText("sum", operands);
   if (name == kWideAvg) return CallText("avg", operands);
+  if (name == "arg_min" || name == "arg_max") {
+    return CallText(absl::StripPrefix(name, "arg_"), std::span(operands).first(1));
+  }
   const bool picks_a_row = name == "first" || name.starts_with("arg_");
   return CallText(picks_a_row ? "any_value" : name, operands);
 }
@@ -112,6 +121,12 @@ std::string FilterText(const duckdb::TableFilter& filter, const std::string& col
   switch (filter.filter_type) {
     case TableFilterType::OPTIONAL_FILTER:
       return FilterText(*filter.Cast<duckdb::OptionalFilter>().child_filter, column);
+    case TableFilterType::STRUCT_EXTRACT: {
+      const auto& field = filter.Cast<duckdb::StructFilter>();
+      const std::string label = absl::StrCat("struct_element(", LabelOf(column).value_or(column),
+                                             ", ", field.child_idx + 1, ")");
+      return FilterText(*field.child_filter, ColumnName(label, 0));
+    }
     case TableFilterType::DYNAMIC_FILTER:
       return absl::StrCat(LabelOf(column).value_or(column), " within the top rows so far");
     case TableFilterType::CONJUNCTION_AND:

@@ -2,56 +2,90 @@
 
 #include <array>
 #include <bit>
-#include <cstring>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
+#include <string>
 #include <vector>
 
+#include "base/unaligned.h"
 #include "query/executor/errors.h"
 #include "query/executor/vectors.h"
+#include "types/nested_type.h"
 
 namespace thetis::query {
 namespace {
 
 constexpr const char* kFunctionName = "thetis_kernel";
 
-// A call's first argument is a constant BLOB of words: the kernel's address, the result's type and
-// the arguments' types. So equal calls are equal expressions, and a copied call binds again.
+// A call's first argument is a constant BLOB: the kernel's address, the result's type and the
+// arguments' types. So equal calls are equal expressions, and a copied call binds again.
 using Word = uint64_t;
 
-Word Pack(const Type& type) {
-  return Word{std::to_underlying(type.id)} | Word{type.precision} << 8U | Word{type.scale} << 16U |
-         Word{type.length} << 32U;
+void PutWord(Word word, std::string& bytes) {
+  bytes.append(reinterpret_cast<const char*>(&word), sizeof(word));
 }
 
-Type Unpack(Word word) {
-  return {.id = static_cast<TypeId>(static_cast<uint8_t>(word)),
-          .precision = static_cast<uint8_t>(word >> 8U),
-          .scale = static_cast<uint8_t>(word >> 16U),
-          .length = static_cast<uint32_t>(word >> 32U)};
+Word TakeWord(std::string_view& bytes) {
+  const auto word = LoadFixed<Word>(bytes.data());
+  bytes.remove_prefix(sizeof(word));
+  return word;
+}
+
+void PutType(const Type& type, std::string& bytes) {
+  PutWord(Word{std::to_underlying(type.id)} | Word{type.precision} << 8U | Word{type.scale} << 16U |
+              Word{type.length} << 32U,
+          bytes);
+  if (!type.is_nested()) return;
+  PutWord(type.fields->size(), bytes);
+  for (const TypeField& field : *type.fields) {
+    PutWord(field.name.size(), bytes);
+    bytes += field.name;
+    PutType(field.type, bytes);
+  }
+}
+
+Type TakeType(std::string_view& bytes) {
+  const Word word = TakeWord(bytes);
+  Type type{.id = static_cast<TypeId>(static_cast<uint8_t>(word)),
+            .precision = static_cast<uint8_t>(word >> 8U),
+            .scale = static_cast<uint8_t>(word >> 16U),
+            .length = static_cast<uint32_t>(word >> 32U)};
+  if (!type.is_nested()) return type;
+  std::vector<TypeField> fields(TakeWord(bytes));
+  for (TypeField& field : fields) {
+    const size_t name_size = TakeWord(bytes);
+    field.name = bytes.substr(0, name_size);
+    bytes.remove_prefix(name_size);
+    field.type = TakeType(bytes);
+  }
+  return NestedType(type.id, std::move(fields));
 }
 
 struct Signature final : duckdb::FunctionData {
+  explicit Signature(std::string packed) : bytes(std::move(packed)) {
+    std::string_view rest = bytes;
+    kernel = std::bit_cast<const Kernel*>(TakeWord(rest));
+    result = TakeType(rest);
+    while (!rest.empty()) arguments.push_back(TakeType(rest));
+  }
+
   duckdb::unique_ptr<FunctionData> Copy() const override {
-    auto copy = duckdb::make_uniq<Signature>();
-    copy->words = words;
-    return copy;
+    return duckdb::make_uniq<Signature>(bytes);
   }
   bool Equals(const FunctionData& other) const override {
-    return words == other.Cast<Signature>().words;
+    return bytes == other.Cast<Signature>().bytes;
   }
 
-  const Kernel& kernel() const { return *std::bit_cast<const Kernel*>(words[0]); }
-  Type result() const { return Unpack(words[1]); }
-  std::span<const Word> arguments() const { return std::span(words).subspan(2); }
-
-  std::vector<Word> words;
+  std::string bytes;
+  const Kernel* kernel;
+  Type result;
+  std::vector<Type> arguments;
 };
 
 struct Workspace final : duckdb::FunctionLocalState {
   explicit Workspace(const Signature& signature)
-      : kernel(signature.kernel()), result(signature.result()) {
-    for (const Word type : signature.arguments()) arguments.emplace_back(Unpack(type));
-  }
+      : kernel(*signature.kernel),
+        arguments(signature.arguments.begin(), signature.arguments.end()),
+        result(signature.result) {}
 
   const Kernel& kernel;
   std::vector<Column> arguments;
@@ -62,13 +96,10 @@ struct Workspace final : duckdb::FunctionLocalState {
 duckdb::unique_ptr<duckdb::FunctionData> Bind(
     duckdb::ClientContext& /*context*/, duckdb::ScalarFunction& function,
     duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
-  const std::string& bytes =
-      duckdb::StringValue::Get(arguments[0]->Cast<duckdb::BoundConstantExpression>().value);
-  auto signature = duckdb::make_uniq<Signature>();
-  signature->words.resize(bytes.size() / sizeof(Word));
-  std::memcpy(signature->words.data(), bytes.data(), bytes.size());
-  function.SetReturnType(ToLogicalType(signature->result()));
-  if (signature->kernel().is_volatile) function.SetVolatile();
+  auto signature = duckdb::make_uniq<Signature>(
+      duckdb::StringValue::Get(arguments[0]->Cast<duckdb::BoundConstantExpression>().value));
+  function.SetReturnType(ToLogicalType(signature->result));
+  if (signature->kernel->is_volatile) function.SetVolatile();
   return signature;
 }
 
@@ -121,11 +152,11 @@ duckdb::ScalarFunction KernelFunction() {
 
 Node KernelNode(const Kernel& kernel, Nodes arguments, std::span<const Type> types,
                 const Type& result) {
-  std::vector<Word> words{std::bit_cast<Word>(&kernel), Pack(result)};
-  for (const Type& type : types) words.push_back(Pack(type));
-  arguments.insert(arguments.begin(),
-                   ConstantNode(duckdb::Value::BLOB(duckdb::const_data_ptr_cast(words.data()),
-                                                    words.size() * sizeof(Word))));
+  std::string bytes;
+  PutWord(std::bit_cast<Word>(&kernel), bytes);
+  PutType(result, bytes);
+  for (const Type& type : types) PutType(type, bytes);
+  arguments.insert(arguments.begin(), ConstantNode(duckdb::Value::BLOB_RAW(bytes)));
   return FunctionNode(kFunctionName, std::move(arguments));
 }
 
@@ -147,7 +178,7 @@ void ReplaceKernel(duckdb::ParsedExpression& root, const Kernel& from, const Ker
 
 const Kernel* KernelOf(const duckdb::BoundFunctionExpression& call) {
   if (call.function.name != kFunctionName) return nullptr;
-  return &call.bind_info->Cast<Signature>().kernel();
+  return call.bind_info->Cast<Signature>().kernel;
 }
 
 }  // namespace thetis::query

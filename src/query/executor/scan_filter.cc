@@ -123,7 +123,10 @@ std::optional<Scalar> ToScalar(const duckdb::Value& value) {
   const auto floating = [](double number) {
     return std::isnan(number) ? std::nullopt : std::optional<Scalar>(number);
   };
-  if (value.IsNull() || value.type().id() == duckdb::LogicalTypeId::BLOB) return std::nullopt;
+  if (value.IsNull() || value.type().id() == duckdb::LogicalTypeId::BLOB ||
+      value.type().IsNested()) {
+    return std::nullopt;
+  }
   switch (value.type().InternalType()) {
     case duckdb::PhysicalType::BOOL:
       return Int128{value.GetValueUnsafe<bool>() ? 1 : 0};

@@ -1,5 +1,9 @@
 #include "query/executor/vectors.h"
 
+#include "query/executor/nested_vectors.h"
+#include "query/sql_types.h"
+#include "types/text.h"
+
 #include <algorithm>
 #include <cstring>
 #include <string>
@@ -21,6 +25,15 @@ class ArenaBuffer final : public duckdb::VectorBuffer {
  private:
   Arena arena_;
 };
+
+duckdb::buffer_ptr<duckdb::VectorBuffer> TakeStrings(Column& column) {
+  return duckdb::make_buffer<ArenaBuffer>(std::exchange(column.arena(), Arena()));
+}
+
+duckdb::LogicalType Named(duckdb::LogicalType carrier, const Type& type) {
+  carrier.SetAlias(type.ToString());
+  return carrier;
+}
 
 void CopyValidity(const Column& column, duckdb::Vector& vector) {
   duckdb::ValidityMask& mask = duckdb::FlatVector::Validity(vector);
@@ -44,10 +57,8 @@ duckdb::LogicalType ToLogicalType(const Type& type) {
     case TypeId::kInt:
       return LogicalType::INTEGER;
     case TypeId::kBigInt:
-    case TypeId::kIpv4:
       return LogicalType::BIGINT;
     case TypeId::kLargeInt:
-    case TypeId::kIpv6:
       return LogicalType::HUGEINT;
     case TypeId::kFloat:
       return LogicalType::FLOAT;
@@ -63,16 +74,34 @@ duckdb::LogicalType ToLogicalType(const Type& type) {
     case TypeId::kVarchar:
     case TypeId::kString:
       return LogicalType::VARCHAR;
-    case TypeId::kVariant:
-    case TypeId::kJson:
+    case TypeId::kIpv4:
+      return Named(LogicalType::BIGINT, type);
+    case TypeId::kIpv6:
+      return Named(LogicalType::HUGEINT, type);
     case TypeId::kArray:
     case TypeId::kMap:
     case TypeId::kStruct:
+      return ToNestedLogicalType(type);
+    case TypeId::kVariant:
+    case TypeId::kJson:
     case TypeId::kBitmap:
     case TypeId::kHll:
       return LogicalType::BLOB;
   }
   std::unreachable();
+}
+
+std::optional<std::string> AddressText(const duckdb::Value& value) {
+  for (const Type& type : {kIpv4, kIpv6}) {
+    if (value.type() != ToLogicalType(type)) continue;
+    duckdb::Vector vector(value);
+    Column column(type);
+    ReadVector(vector, 1, column);
+    std::string text;
+    AppendText(column, 0, text);
+    return text;
+  }
+  return std::nullopt;
 }
 
 duckdb::Value ToValue(const Column& column, size_t row) {
@@ -82,9 +111,13 @@ duckdb::Value ToValue(const Column& column, size_t row) {
 }
 
 void ReadVector(duckdb::Vector& vector, size_t rows, Column& column) {
+  column.Clear();
+  if (column.type().is_nested()) {
+    ReadNestedVector(vector, rows, column);
+    return;
+  }
   duckdb::UnifiedVectorFormat format;
   vector.ToUnifiedFormat(rows, format);
-  column.Clear();
   column.Resize(rows);
   VisitPhysical(column.physical(), [&]<typename T>(std::type_identity<T>) {
     if (!format.sel->IsSet()) {
@@ -103,18 +136,25 @@ void ReadVector(duckdb::Vector& vector, size_t rows, Column& column) {
 }
 
 void LendColumn(const Column& column, duckdb::Vector& vector) {
+  if (column.type().is_nested()) {
+    WriteNestedVector(column, nullptr, vector);
+    return;
+  }
   // The executor has no read-only vectors, but it never writes to an operator's input.
   duckdb::FlatVector::SetData(vector, duckdb::data_ptr_cast(const_cast<char*>(column.data())));
   CopyValidity(column, vector);
 }
 
 void MoveColumn(Column& column, duckdb::Vector& vector) {
+  if (column.type().is_nested()) {
+    WriteNestedVector(column, TakeStrings(column), vector);
+    return;
+  }
   std::memcpy(duckdb::FlatVector::GetData(vector), column.data(),
               column.size() * WidthOf(column.physical()));
   CopyValidity(column, vector);
   if (column.arena().allocated_bytes() == 0) return;
-  duckdb::StringVector::AddBuffer(
-      vector, duckdb::make_buffer<ArenaBuffer>(std::exchange(column.arena(), Arena())));
+  duckdb::StringVector::AddBuffer(vector, TakeStrings(column));
 }
 
 }  // namespace thetis::query

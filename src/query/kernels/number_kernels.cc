@@ -34,8 +34,10 @@ void Cast(const KernelBatch& batch) {
 
 void CheckedCast(const KernelBatch& batch) {
   const Column& input = batch.arguments[0];
+  // A cast would make NULL of a bad element, and succeed.
+  const Fit fit = batch.result.type().is_nested() ? Fit::kExact : Fit::kCast;
   for (const uint32_t row : batch.rows) {
-    const Conversion result = CastValue(input, row, batch.result, row, Fit::kCast);
+    const Conversion result = CastValue(input, row, batch.result, row, fit);
     if (result == Conversion::kOk) continue;
     std::string text;
     AppendText(input, row, text);

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "types/nested_value.h"
 #include "types/number.h"
 #include "types/store.h"
 #include "types/text.h"
 #include "variant/json_parser.h"
 #include "variant/path.h"
+#include "variant/value_text.h"
 #include "variant/variant_cast.h"
 #include "variant/variant_key.h"
 
@@ -73,6 +75,55 @@ void SetEncoded(const std::optional<std::string_view>& encoded, Column& out, siz
   }
 }
 
+bool AddValue(const Column& column, size_t row, VariantBuilder& builder);
+
+bool AddNested(const Column& column, size_t row, VariantBuilder& builder) {
+  const Type& type = column.type();
+  const bool is_array = type.id == TypeId::kArray;
+  Entries entries(type);
+  entries.Unpack(column.GetString(row));
+  is_array ? builder.BeginArray() : builder.BeginObject();
+  std::string key;
+  for (size_t entry = 0; entry < entries.size(); ++entry) {
+    for (size_t field = 0; field < type.fields->size(); ++field) {
+      if (type.id == TypeId::kMap && field == 0) {
+        key.clear();
+        AppendText(entries[field], entry, key);
+        builder.Key(key);
+        continue;
+      }
+      if (type.id == TypeId::kStruct) builder.Key((*type.fields)[field].name);
+      if (!AddValue(entries[field], entry, builder)) return false;
+    }
+  }
+  is_array ? builder.EndArray() : builder.EndObject();
+  return true;
+}
+
+bool AddValue(const Column& column, size_t row, VariantBuilder& builder) {
+  const Type& type = column.type();
+  if (column.IsNull(row)) {
+    builder.Add(Leaf{.tag = kNullTag});
+  } else if (type.is_nested()) {
+    return AddNested(column, row, builder);
+  } else if (type.id == TypeId::kBoolean) {
+    builder.Add(Leaf{.tag = column.values<int8_t>()[row] != 0 ? kTrueTag : kFalseTag});
+  } else if (type.is_integer() && type.id != TypeId::kLargeInt) {
+    builder.Add(Leaf{.tag = kIntegerTag, .word = static_cast<int64_t>(LoadUnscaled(column, row))});
+  } else {
+    std::string text;
+    AppendText(column, row, text);
+    if (!type.is_numeric()) {
+      builder.Add(Leaf{.tag = kStringTag, .bytes = text});
+    } else if (NumberDigits::Parse(text)) {
+      builder.AddNumber(text);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
 void ToVariant(const KernelBatch& batch) {
   VariantBuilder builder;
   for (const uint32_t row : batch.rows) {
@@ -134,27 +185,9 @@ const Kernel kToVariantNumber{"number in ", ToVariantNumber};
 
 std::optional<std::string_view> EncodeAsVariant(const Column& column, size_t row,
                                                 VariantBuilder& builder) {
-  const Type& type = column.type();
-  if (type.id == TypeId::kBoolean) {
-    builder.Add(Leaf{.tag = column.values<int8_t>()[row] != 0 ? kTrueTag : kFalseTag});
-  } else if (type.is_integer() && type.id != TypeId::kLargeInt) {
-    builder.Add(Leaf{.tag = kIntegerTag, .word = static_cast<int64_t>(LoadUnscaled(column, row))});
-  } else {
-    std::string text;
-    AppendText(column, row, text);
-    if (!type.is_numeric()) {
-      builder.Add(Leaf{.tag = kStringTag, .bytes = text});
-    } else if (NumberDigits::Parse(text)) {
-      builder.AddNumber(text);
-    } else {
-      return std::nullopt;
-    }
-  }
+  builder.Reset();
+  if (!AddValue(column, row, builder)) return std::nullopt;
   return builder.Finish();
-}
-
-std::string DescribeBadJson(std::string_view text, const JsonError& error) {
-  return fmt::format("'{}' cannot be read as JSON ({})", Excerpt(text), error.what());
 }
 
 }  // namespace thetis::query

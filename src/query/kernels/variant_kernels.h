@@ -2,11 +2,9 @@
 
 #include <cstddef>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "query/kernels/kernel.h"
-#include "variant/json_error.h"
 #include "variant/variant_builder.h"
 
 namespace thetis::query {
@@ -29,11 +27,8 @@ extern const Kernel kFromValueKey;
 // (VARIANT): the number that it is, that its string spells or that its boolean stands for, exactly.
 extern const Kernel kToVariantNumber;
 
-// A value that is not NULL as a JSON boolean, number or string. Nothing for NaN and infinities.
+// A value that is not NULL and no document, as JSON. Nothing if it holds NaN or an infinity.
 std::optional<std::string_view> EncodeAsVariant(const Column& column, size_t row,
                                                 VariantBuilder& builder);
-
-// A clause that says why `text` was refused.
-std::string DescribeBadJson(std::string_view text, const JsonError& error);
 
 }  // namespace thetis::query

@@ -73,6 +73,9 @@ Term Avg(const Call& call) {
 Term Extreme(const Call& call, const std::string& native) {
   Term value = call[0];
   const Shape shape = value.Detached();
+  if (shape.type.is_nested()) {
+    return call.fold("arg_" + native, TermList(std::move(value), ToSortKey(call[0])), shape.type);
+  }
   return FromKey(call.fold(native, TermList(ToKey(std::move(value))), shape.type), shape);
 }
 

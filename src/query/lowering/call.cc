@@ -55,7 +55,7 @@ duckdb::vector<duckdb::OrderByNode> LowerOrder(std::span<const ast::OrderItem> k
   duckdb::vector<duckdb::OrderByNode> order;
   for (const ast::OrderItem& key : keys) {
     Term value = lowering.Lower(*key.expr);
-    if (!value.constant) order.push_back(SortNode(key, ToKey(std::move(value)).node));
+    if (!value.constant) order.push_back(SortNode(key, ToSortKey(std::move(value)).node));
   }
   return order;
 }
@@ -128,7 +128,8 @@ Node AggregateNode(const ast::Call& call, const std::string& name, Nodes argumen
            call.name);
     }
     if (!text.constant)
-      aggregate.order_bys->orders.push_back(SortNode(key, Cast(std::move(text), type).node));
+      aggregate.order_bys->orders.push_back(
+          SortNode(key, ToSortKey(Cast(std::move(text), type)).node));
   }
   return node;
 }

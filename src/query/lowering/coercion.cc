@@ -4,11 +4,16 @@
 
 #include "base/error.h"
 #include "query/executor/vectors.h"
+#include "query/kernels/json_kernels.h"
+#include "query/kernels/nested_kernels.h"
 #include "query/kernels/number_kernels.h"
 #include "query/kernels/variant_kernels.h"
+#include "query/lowering/nested.h"
 #include "query/lowering/sketch_functions.h"
 #include "types/cast.h"
+#include "types/nested_type.h"
 #include "types/sketch.h"
+#include "variant/value_text.h"
 
 namespace thetis::query {
 namespace {
@@ -20,6 +25,14 @@ bool IsExact(const Type& type) {
 // Whether the executor's own cast gives what ours would, for every value.
 bool CastsNatively(const Type& from, const Type& to) {
   if (from.is_text()) return to == kString;
+  if (from.is_nested()) {
+    // The keys of a MAP may become equal.
+    return from.id != TypeId::kMap && to.is_nested() &&
+           std::ranges::equal(*from.fields, *to.fields, [](const auto& source, const auto& target) {
+             return source.type == target.type ||
+                    (source.type != kUntyped && CastsNatively(source.type, target.type));
+           });
+  }
   if (from.is_temporal()) return to.id == TypeId::kDateTime && to.scale >= from.scale;
   if (from.id == TypeId::kDecimal && to.id != TypeId::kDecimal) return false;
   if (to == kDouble) return from != kLargeInt;
@@ -39,6 +52,17 @@ Term CastConstant(const Column& value, const Type& type) {
     cast.SetNull(0);
   }
   return ConstantTerm(std::move(cast));
+}
+
+// Of two types that have the same form. A STRUCT takes the names on the left.
+Type CommonNestedType(const Type& left, const Type& right) {
+  std::vector<TypeField> fields = *left.fields;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    Type& type = fields[i].type;
+    const Type& other = FieldType(right, i);
+    if (other != kUntyped) type = type == kUntyped ? other : CommonType(type, other);
+  }
+  return NestedType(left.id, std::move(fields));
 }
 
 }  // namespace
@@ -65,6 +89,15 @@ int IntegerDigits(const Type& type) {
 Type CommonType(const Type& left, const Type& right) {
   if (left == right) return left;
   if (left.is_variant() || right.is_variant()) return kVariant;
+  if (left.is_address() && right.is_address()) return kIpv6;
+  if (HaveSameForm(left, right)) return CommonNestedType(left, right);
+  if (left == kJson || right == kJson || left.is_nested() || right.is_nested()) {
+    if (!left.is_text() && !right.is_text()) {
+      Fail(ErrorCode::kInvalidArgument, "No type holds both {} and {}. Cast one of the values.",
+           Excerpt(left.ToString()), Excerpt(right.ToString()));
+    }
+    return left == kJson || right == kJson ? kJson : kString;
+  }
   const int scale = std::max(left.scale, right.scale);
   if (left.is_temporal() && right.is_temporal()) return DateTime(scale);
   const auto is_number = [](const Type& type) { return type.is_numeric() || type == kBoolean; };
@@ -92,8 +125,12 @@ Term Cast(Term term, const Type& type) {
     Fail(ErrorCode::kInvalidArgument, "A value of type {} cannot be cast. Give {}.",
          term.type.ToString(), DescribeSketchSource(type));
   }
+  if (HoldsDocuments(term.type) && HoldsDocuments(type)) return {std::move(term.node), type};
   if (term.type.is_variant()) return ReadPath(std::move(term), {}, type);
-  if (type.is_variant()) {
+  if (term.type == kJson) {
+    return KernelCall(kJsonExtract, TermList(std::move(term), StringTerm("$")), type);
+  }
+  if (HoldsDocuments(type)) {
     const Kernel& kernel = term.type.is_text() ? kTryParseJson : kToVariant;
     return KernelCall(kernel, TermList(std::move(term)), type);
   }
@@ -113,10 +150,17 @@ Term Coerce(Term term, const Type& type) {
   if (IsExact(term.type) && type.id == TypeId::kDecimal && !IsConstantOf(term, type)) {
     return CastNatively(std::move(term), type);
   }
+  if (HaveSameForm(term.type, type) && term.type != type && !CastsNatively(term.type, type) &&
+      !IsConstantOf(term, type)) {
+    return KernelCall(kFitNested, TermList(std::move(term)), type);
+  }
   return Cast(std::move(term), type);
 }
 
 Term Conform(Term term, const Shape& common) {
+  if (common.type == kJson && term.type.is_text()) {
+    return KernelCall(kJsonParse, TermList(std::move(term)), kJson);
+  }
   if (common.type.is_variant() && !common.is_path && term.type.is_text()) {
     return KernelCall(kParseJson, TermList(std::move(term)), kVariant);
   }
@@ -156,6 +200,11 @@ Node AsCondition(Term term) { return Cast(std::move(term), kBoolean).node; }
 
 Term AsNumber(Term term) {
   if (term.type.is_numeric()) return term;
+  if (term.type == kJson) {
+    Fail(
+        ErrorCode::kInvalidArgument,
+        "JSON cannot be used as a number. Cast it, or use a function such as json_extract_double.");
+  }
   if (term.type == kBoolean) return Cast(std::move(term), kTinyInt);
   const Type type = term.type.is_temporal() ? kBigInt : kDouble;
   return Cast(std::move(term), type);
@@ -172,9 +221,10 @@ Term AsTemporal(Term term) {
 }
 
 Term Subscript(Term base, Term index) {
+  if (base.type.is_nested()) return ElementOf(std::move(base), std::move(index));
   if (!base.type.is_variant() && !base.is_untyped_null) {
     Fail(ErrorCode::kInvalidArgument,
-         "Only a VARIANT has paths, and this is a {}. Cast JSON text to VARIANT first.",
+         "Only a VARIANT has paths, and this is a {}. Cast JSON or its text to VARIANT first.",
          base.type.ToString());
   }
   base = Cast(std::move(base), kVariant);
@@ -209,10 +259,28 @@ Term Presence(Term term) {
   return {term.source->read({.type = kBoolean, .presence_only = true}), kBoolean};
 }
 
+void CheckComparable(const Type& type) {
+  if (type.id == TypeId::kArray) {
+    CheckComparable(FieldType(type, 0));
+  } else if (type.is_nested() || type == kJson) {
+    Fail(ErrorCode::kInvalidArgument,
+         "Values of type {} cannot be compared, grouped or sorted. Use a part of the value, or "
+         "cast it to STRING.",
+         Excerpt(type.ToString()));
+  }
+}
+
 Term ToKey(Term term) {
   RefuseSketch(term.type, "grouped or ordered");
+  CheckComparable(term.type);
   if (!term.type.is_variant()) return term;
   return KernelCall(kToValueKey, TermList(std::move(term)), kValueKey);
+}
+
+Term ToSortKey(Term term) {
+  Term key = ToKey(std::move(term));
+  if (!key.type.is_nested()) return key;
+  return KernelCall(kToArrayKey, TermList(std::move(key)), kValueKey);
 }
 
 Term FromKey(Term key, const Shape& shape) {

@@ -35,15 +35,19 @@ Node AsCondition(Term term);
 Term AsNumber(Term term);
 Term AsTemporal(Term term);
 
-// base[index]
+// base[index], of a VARIANT, an ARRAY, a MAP or a STRUCT.
 Term Subscript(Term base, Term index);
 // The value at `path` in a VARIANT, cast to `type`.
 Term ReadPath(Term document, const Path& path, const Type& type);
 // A value that is NULL exactly where `term` is. For a stored document, it spares building that.
 Term Presence(Term term);
 
-// What to group, sort or deduplicate by. Only for a VARIANT is that not the term itself.
+// Fails unless values of `type` can be compared, grouped and sorted.
+void CheckComparable(const Type& type);
+// What to group or deduplicate by. Only for a VARIANT is that not the term itself.
 Term ToKey(Term term);
+// What to sort by: the same, except for an ARRAY, in which the executor would put NULL last.
+Term ToSortKey(Term term);
 // A value of the given shape that has this key.
 Term FromKey(Term key, const Shape& shape);
 // The same value, in a form that has the same bytes as every value equal to it.

@@ -4,9 +4,11 @@
 #include <limits>
 #include <optional>
 
+#include "base/error.h"
 #include "query/kernels/variant_kernels.h"
 #include "query/lowering/coercion.h"
 #include "query/lowering/sketch_functions.h"
+#include "types/nested_type.h"
 
 namespace thetis::query {
 namespace {
@@ -40,6 +42,25 @@ std::optional<Comparison> GiveWay(const Term& side, const Term& other) {
   return type.is_temporal() ? As(DateTime(kMaxDateTimeScale)) : WithAnyNumber(other);
 }
 
+[[noreturn]] void FailIncomparable(const Type& left, const Type& right) {
+  Fail(ErrorCode::kInvalidArgument,
+       "The types {} and {} cannot be compared. Cast one of the values.", Excerpt(left.ToString()),
+       Excerpt(right.ToString()));
+}
+
+Comparison WithAddress(const Type& address, const Type& other) {
+  if (other.is_address()) return As(CommonType(address, other));
+  if (!other.is_text() && !other.is_variant()) FailIncomparable(address, other);
+  return As(address);
+}
+
+Comparison OfArrays(const Term& left, const Term& right) {
+  if (left.type.is_nested() && IsConstantOf(right, left.type)) return As(left.type);
+  if (right.type.is_nested() && IsConstantOf(left, right.type)) return As(right.type);
+  if (!HaveSameForm(left.type, right.type)) FailIncomparable(left.type, right.type);
+  return As(CommonType(left.type, right.type));
+}
+
 duckdb::ExpressionType NativeOperator(ast::Binary::Op op) {
   using duckdb::ExpressionType;
   using Op = ast::Binary::Op;
@@ -66,8 +87,13 @@ duckdb::ExpressionType NativeOperator(ast::Binary::Op op) {
 Comparison Comparison::Choose(const Term& left, const Term& right) {
   RefuseSketch(left.type, "compared");
   RefuseSketch(right.type, "compared");
+  CheckComparable(left.type);
+  CheckComparable(right.type);
   if (left.is_untyped_null) return As(right.type);
   if (right.is_untyped_null) return As(left.type);
+  if (left.type.is_nested() || right.type.is_nested()) return OfArrays(left, right);
+  if (left.type.is_address()) return WithAddress(left.type, right.type);
+  if (right.type.is_address()) return WithAddress(right.type, left.type);
   if (const auto chosen = GiveWay(right, left)) return *chosen;
   if (const auto chosen = GiveWay(left, right)) return *chosen;
   if (left.type.is_temporal() != right.type.is_temporal()) return As(kDouble);
@@ -79,6 +105,7 @@ Comparison Comparison::Choose(const Term& left, const Term& right) {
 }
 
 Node Comparison::Prepare(Term side) const {
+  if (type.is_nested()) return ToSortKey(Coerce(std::move(side), type)).node;
   if (by == By::kType) return Cast(std::move(side), type).node;
   const bool needs_number = by == By::kNumber && !side.type.is_numeric();
   side = Coerce(std::move(side), kVariant);

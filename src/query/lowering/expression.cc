@@ -141,7 +141,30 @@ Term ExpressionLowering::LowerNode(const ast::ColumnRef& name) const {
       return scope->Read(*column);
     }
   }
+  if (std::optional<Term> field = FindField(name.parts)) return *std::move(field);
   FailUnknownColumn(name.parts, clause_.name);
+}
+
+std::optional<Term> ExpressionLowering::FindField(std::span<const std::string> parts) const {
+  for (size_t size = parts.size() - 1; size > 0; --size) {
+    const auto follow = [&](Term term) {
+      for (const std::string& field : parts.subspan(size)) {
+        term = Subscript(std::move(term), StringTerm(field));
+      }
+      return term;
+    };
+    for (const Scope* scope = &scope_; scope != nullptr; scope = scope->surroundings.outer) {
+      const ScopeColumn* column = FindColumn(scope->columns, parts.first(size));
+      if (column == nullptr) continue;
+      Term value = column->read();
+      if (!value.type.is_nested() && !value.type.is_variant()) break;
+      Term field = follow(std::move(value));
+      if (scope->grouping == nullptr) return field;
+      if (std::optional<Term> key = scope->grouping->FindKey(field)) return key;
+      return follow(scope->Read(*column));
+    }
+  }
+  return std::nullopt;
 }
 
 Term ExpressionLowering::LowerNode(const ast::Star& /*star*/) const {

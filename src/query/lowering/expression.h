@@ -41,6 +41,8 @@ class ExpressionLowering {
  private:
   std::optional<Term> FindGroupKey(const ast::Expr& expr) const;
   const ast::Expr* FindAlias(const ast::ColumnRef& name) const;
+  // Reads names that are no column as a column and then fields in it: s.f, t.s.f or s.f.g.
+  std::optional<Term> FindField(std::span<const std::string> parts) const;
   // The scope before any grouping.
   Scope RowScope() const {
     return {.surroundings = scope_.surroundings, .columns = scope_.columns};

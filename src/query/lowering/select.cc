@@ -11,7 +11,6 @@
 #include "query/lowering/coercion.h"
 #include "query/lowering/expression.h"
 #include "query/lowering/grouping.h"
-#include "query/lowering/sketch_functions.h"
 #include "query/lowering/syntax.h"
 
 namespace thetis::query {
@@ -25,6 +24,10 @@ struct Item {
   const ast::Expr* syntax = nullptr;
   const ScopeColumn* column = nullptr;
 };
+
+bool IsOwnSortKey(const Type& type) {
+  return type.is_text() || type.physical() != PhysicalType::kString;
+}
 
 class SelectLowering {
  public:
@@ -192,15 +195,14 @@ class SelectLowering {
     for (const ast::OrderItem& key : order_by_) {
       std::optional<size_t> index = FindPosition(*key.expr, clause.name);
       if (!index) index = FindName(*key.expr);
-      if (index) RefuseSketch(result_.columns[*index].shape.type, "grouped or ordered");
-      if (index && !result_.columns[*index].shape.type.is_variant()) {
+      if (index && IsOwnSortKey(result_.columns[*index].shape.type)) {
         order->orders.push_back(SortNode(key, ConstantNode(duckdb::Value::UBIGINT(*index + 1))));
         continue;
       }
       Term value = index ? LowerItem(items_[*index], kSelectList)
                          : ExpressionLowering(scope_, clause).Lower(*key.expr);
       // A constant orders nothing, and the executor would take it for a position.
-      if (!value.constant) order->orders.push_back(SortNode(key, ToKey(std::move(value)).node));
+      if (!value.constant) order->orders.push_back(SortNode(key, ToSortKey(std::move(value)).node));
     }
     if (!order->orders.empty()) result_.node->modifiers.push_back(std::move(order));
   }

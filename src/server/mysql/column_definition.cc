@@ -14,6 +14,7 @@ enum class FieldType : uint8_t {
   kLongLong = 8,
   kDate = 10,
   kDateTime = 12,
+  kJson = 245,
   kNewDecimal = 246,
   kBlob = 252,
   kVarString = 253,
@@ -65,11 +66,14 @@ Field FieldOf(const Type& type) {
       return {FieldType::kString, type.length * kMaxCharacterBytes};
     case TypeId::kVarchar:
       return {FieldType::kVarString, type.length * kMaxCharacterBytes};
+    case TypeId::kIpv4:
+      return {FieldType::kVarString, 15 * kMaxCharacterBytes};
+    case TypeId::kIpv6:
+      return {FieldType::kVarString, 45 * kMaxCharacterBytes};
+    case TypeId::kJson:
+      return {FieldType::kJson, kLongTextBytes};
     case TypeId::kString:
     case TypeId::kVariant:
-    case TypeId::kIpv4:
-    case TypeId::kIpv6:
-    case TypeId::kJson:
     case TypeId::kArray:
     case TypeId::kMap:
     case TypeId::kStruct:
@@ -86,7 +90,7 @@ void WriteColumnDefinition(const ResultColumn& column, std::string_view table,
                            PayloadWriter& payload) {
   constexpr uint8_t kFixedFieldsBytes = 12;
   const Field field = FieldOf(column.type);
-  const bool text = column.type.is_text() || column.type.is_variant();
+  const bool text = column.type.physical() == PhysicalType::kString || column.type.is_address();
   const uint16_t text_flags = field.type == FieldType::kBlob ? kBlobFlag : 0;
   // The table and the column each come twice: as the query names them, and as they are stored.
   payload.CountedString("def")

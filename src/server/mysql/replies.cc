@@ -1,7 +1,7 @@
 #include "server/mysql/replies.h"
 
 #include "server/mysql/column_definition.h"
-#include "types/text.h"
+#include "variant/value_text.h"
 
 namespace thetis::mysql {
 namespace {
@@ -64,7 +64,7 @@ void TextResultSink::Write(std::span<const Column> batch) {
           payload.CountedString(column.GetString(row));
         } else {
           value_text_.clear();
-          AppendText(column, row, value_text_);
+          PrintValue(column, row, value_text_);
           payload.CountedString(value_text_);
         }
       }
