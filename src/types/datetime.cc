@@ -1,5 +1,8 @@
 #include "types/datetime.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -51,12 +54,22 @@ class MomentParser {
   explicit MomentParser(std::string_view text) : rest_(text) {}
 
   std::optional<Moment> Parse() {
-    civil_.year = Number(4, 4);
-    const bool compact = AtDigit();
-    ReadMonthAndDay(compact);
+    const bool starts_with_year = rest_.size() > 2 && IsDigit(rest_[2]);
+    bool compact = false;
+    if (starts_with_year) {
+      civil_.year = Number(4, 4);
+      compact = AtDigit();
+      ReadMonthAndDay(compact);
+    } else {
+      ReadNamedDate();
+    }
     if (!rest_.empty()) {
-      if (!Take('T') && !Take(' ') && !compact) return std::nullopt;
+      // Web servers' logs have a colon here.
+      if (!Take('T') && !Take(' ') && !compact && (starts_with_year || !Take(':'))) {
+        return std::nullopt;
+      }
       ReadTime();
+      if (rest_.ends_with('M') || rest_.ends_with('m')) ReadHalfOfDay();
     }
     const int64_t zone_seconds = rest_.empty() ? 0 : ReadZone();
     if (malformed_ || !rest_.empty()) return std::nullopt;
@@ -88,17 +101,64 @@ class MomentParser {
     return value;
   }
 
+  // The next character if it is one of `choices`, and else the first of those.
+  char SeparatorAmong(std::string_view choices) const {
+    return !rest_.empty() && std::ranges::contains(choices, rest_.front()) ? rest_.front()
+                                                                           : choices.front();
+  }
+
   void ReadMonthAndDay(bool compact) {
     if (compact) {
       civil_.month = Number(2, 2);
       civil_.day = Number(2, 2);
       return;
     }
-    const char separator = rest_.starts_with('/') ? '/' : '-';
+    const char separator = SeparatorAmong("-/.");
     malformed_ |= !Take(separator);
     civil_.month = Number(1, 2);
     malformed_ |= !Take(separator);
     civil_.day = Number(1, 2);
+  }
+
+  // 1 Mar 2026, or March 1, 2026.
+  void ReadNamedDate() {
+    char separator = ' ';
+    if (AtDigit()) {
+      civil_.day = Number(1, 2);
+      separator = SeparatorAmong(" -/");
+      malformed_ |= !Take(separator);
+      ReadMonthName();
+    } else {
+      ReadMonthName();
+      malformed_ |= !Take(separator);
+      civil_.day = Number(1, 2);
+      Take(',');
+    }
+    malformed_ |= !Take(separator);
+    civil_.year = Number(4, 4);
+  }
+
+  // In English, whole or cut to three letters or more.
+  void ReadMonthName() {
+    static constexpr auto kNames = std::to_array<std::string_view>(
+        {"January", "February", "March", "April", "May", "June", "July", "August", "September",
+         "October", "November", "December"});
+    const std::string_view word(rest_.begin(),
+                                std::ranges::find_if_not(rest_, absl::ascii_isalpha));
+    rest_.remove_prefix(word.size());
+    const auto* const name = std::ranges::find_if(
+        kNames, [&](std::string_view whole) { return absl::StartsWithIgnoreCase(whole, word); });
+    malformed_ |= word.size() < 3 || name == kNames.end();
+    civil_.month = name - kNames.begin() + 1;
+  }
+
+  void ReadHalfOfDay() {
+    Take(' ');
+    const bool is_afternoon = absl::EqualsIgnoreCase(rest_, "PM");
+    malformed_ |= !is_afternoon && !absl::EqualsIgnoreCase(rest_, "AM");
+    malformed_ |= civil_.hour < 1 || civil_.hour > 12;
+    civil_.hour = (civil_.hour % 12) + (is_afternoon ? 12 : 0);
+    rest_ = {};
   }
 
   void ReadTime() {
