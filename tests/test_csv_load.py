@@ -50,6 +50,8 @@ def stored(db, table="t"):
         ('A 5" title\n\n1,Zoë,2.5,2026-03-01\n2,,,', {**COMMA, "skip_lines": "2"}),
         ('Day, ID ,"name",PRICE\n2026-03-01,1,Zoë,2.5\n,2,,', NAMED),
         ("Stock\nid,name,price,day\n1,Zoë,2.5,2026-03-01\n2,,,", {**NAMED, "skip_lines": "1"}),
+        (",,,\nid,name,price,day\n1,Zoë,2.5,2026-03-01\n,,,\n2,,,\n, ,,\n", NAMED),
+        ("1,Zoë,2.5,1 Mar 2026\n2,,,", COMMA),
         ("a,b,c,d\n1,Zoë,2.5,2026-03-01\n2,,,", {**NAMED, "columns": "id, name, price, day"}),
         (
             "id,name,price,day\nint,text,real,date\n1,Zoë,2.5,2026-03-01\n2,,,",
@@ -137,6 +139,14 @@ def test_unmatched_fields_are_mentioned_and_omitted_columns_take_defaults(db):
     reply = load(db, "id,krew\n1,red\n2,blue\n", "d", **NAMED)
     assert reply["Message"] == "OK. Fields that match no column were ignored: `krew`."
     assert stored(db, "d") == [(n, "nobody at all so far", None) for n in (1, 2)]
+
+
+def test_empty_fields_are_a_row_if_the_table_can_hold_them(db):
+    db.sql("CREATE TABLE d (id INT, name STRING)")
+    reply = load(db, "id,name,\n,,\n", "d", **NAMED)
+    assert reply["Message"].endswith("ignored: `(field 3)`.")
+    load(db, " \n", "d", columns="name")
+    assert db.sql("SELECT id, name FROM d ORDER BY name") == [(None, ""), (None, " ")]
 
 
 @pytest.mark.parametrize("body", ["", "\n\n", "id,name\n"])

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 #include <simdjson.h>
 
@@ -103,11 +104,7 @@ void CsvFormat::Prepare(BodyChunk& chunk) {
   size_t kept = 0;
   for (size_t index = 0; index < chunk.rows.size(); ++index) {
     const std::string_view row = chunk.TextOf(chunk.rows[index]);
-    // Spaces alone are a blank line, unless they can be a whole row.
-    const bool is_blank = row.front() == ' ' && (!plan_ || plan_->fields.size() > 1) &&
-                          row.find_first_not_of(' ') == std::string_view::npos &&
-                          !row.contains(dialect_.separator);
-    if (is_blank) continue;
+    if (IsBlank(row)) continue;
     if (heading_rows_left_ == 0) {
       chunk.rows[kept++] = chunk.rows[index];
       continue;
@@ -123,6 +120,27 @@ void CsvFormat::Prepare(BodyChunk& chunk) {
   chunk.rows.resize(kept);
 }
 
+// Spaces, or the bare separators that spreadsheets save for an empty row, unless they can be data.
+bool CsvFormat::IsBlank(std::string_view row) const {
+  const std::string_view separator = dialect_.separator;
+  if (row.front() != ' ' && row.front() != separator.front()) [[likely]]
+    return false;
+  size_t field_count = 1;
+  while (!row.empty()) {
+    if (absl::ConsumePrefix(&row, separator)) {
+      ++field_count;
+    } else if (!absl::ConsumePrefix(&row, " ")) {
+      return false;
+    }
+  }
+  if (!plan_ || (field_count == 1 && plan_->fields.size() > 1)) return true;
+  return std::ranges::any_of(plan_->fields, [&](const LoadPlan::Field& field) {
+    if (!field.column) return false;
+    const LoadColumn& column = plan_->columns[*field.column];
+    return !column.takes_null && !column.type.is_text();
+  });
+}
+
 Matching CsvFormat::Decode(const ChunkSlice& slice, RowSink& out) const {
   DecodeCsvRows(slice, *plan_, dialect_, out);
   return {};
@@ -131,8 +149,9 @@ Matching CsvFormat::Decode(const ChunkSlice& slice, RowSink& out) const {
 std::string CsvFormat::Remark(const Matching& /*matching*/) const {
   if (!plan_) return {};
   IgnoredNames skipped;
-  for (const auto& [name, column] : plan_->fields) {
-    if (!column) skipped.Add(name);
+  for (size_t index = 0; index < plan_->fields.size(); ++index) {
+    const auto& [name, column] = plan_->fields[index];
+    if (!column) skipped.Add(name.empty() ? fmt::format("(field {})", index + 1) : name);
   }
   return skipped.Describe("Fields");
 }

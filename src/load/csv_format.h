@@ -20,6 +20,8 @@ class CsvFormat final : public BodyFormat {
   std::string Remark(const Matching& matching) const override;
 
  private:
+  bool IsBlank(std::string_view row) const;
+
   const LoadRequest& request_;
   const CsvDialect& dialect_;
   CsvFramer framer_;
