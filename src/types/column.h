@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -15,7 +16,7 @@ namespace thetis {
 class Column {
  public:
   explicit Column(Type type)
-      : type_(type), physical_(type.physical()), width_(WidthOf(physical_)) {}
+      : type_(std::move(type)), physical_(type_.physical()), width_(WidthOf(physical_)) {}
 
   const Type& type() const { return type_; }
   PhysicalType physical() const { return physical_; }
