@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "variant/json_walk.h"
 
@@ -19,7 +20,7 @@ class JsonTokens {
 
   // `value` is not yet consumed.
   explicit JsonTokens(simdjson::ondemand::value value)
-      : json_(Value(value).json()),
+      : json_(Value(std::as_const(value)).json()),
         depth_(json_.depth()),
         first_(json_.position()),
         text_(StartOf(value) - *first_) {}
