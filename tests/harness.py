@@ -183,3 +183,18 @@ class Database:
 
     def count(self, table):
         return self.sql(f"SELECT COUNT(*) FROM `{table}`")[0][0]
+
+
+@contextlib.contextmanager
+def unfinished_load(db, body, **headers):
+    """Sends `body` as all but the last byte of a load into `t`, once the server has begun it."""
+    headers |= {"Authorization": basic_auth("root", ""), "format": "json", "Expect": "100-continue"}
+    body = body.encode()
+    headers["Content-Length"] = str(len(body) + 1)
+    with contextlib.closing(db.server.http()) as connection:
+        connection.request("PUT", db.load_path("t"), headers=headers)
+        with connection.sock.makefile("rb") as replies:
+            assert b" 100 " in replies.readline()
+            assert replies.readline() == b"\r\n"
+        connection.send(body)
+        yield connection

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import PATIENCE_SECONDS
+from harness import PATIENCE_SECONDS, unfinished_load
 
 DEFINITIONS = [
     """(id BIGINT NOT NULL AUTO_INCREMENT(7), `a ``b` DATE DEFAULT CURRENT_DATE, rev INT,
@@ -112,6 +112,32 @@ def test_loads_and_queries_go_on_while_columns_change(db, model, rows):
     assert db.sql(totals) == expected
     db.sql("ADMIN COMPACT TABLE t")
     assert db.sql(totals) == expected
+
+
+@pytest.mark.parametrize("rows", [2, 30_000], ids=["inline", "files"])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"partial_columns": "true", "columns": "id,given"},
+        {"unique_key_update_mode": "UPDATE_FLEXIBLE_COLUMNS"},
+    ],
+    ids=["fixed", "flexible"],
+)
+def test_a_running_partial_update_keeps_to_its_columns(db, headers, rows):
+    db.sql("CREATE TABLE t (id INT, gone INT, given INT, kept INT) UNIQUE KEY (id)")
+    db.sql(f"INSERT INTO t SELECT number, 1, 2, 3 FROM numbers('number' = '{rows - 1}')")
+    body = "".join(json.dumps({"id": i, "given": 20}) + "\n" for i in range(rows))
+    with unfinished_load(db, body, read_json_by_line="true", **headers) as connection:
+        db.sql(
+            "ALTER TABLE t DROP COLUMN gone, ADD COLUMN added INT DEFAULT 4, "
+            "MODIFY COLUMN given BIGINT AFTER added, RENAME COLUMN given taken"
+        )
+        db.sql("UPDATE t SET added = 5")
+        connection.send(b"\n")
+        reply = json.load(connection.getresponse())
+    assert reply["Status"] == "Success", reply["Message"]
+    groups = db.sql("SELECT kept, added, taken, COUNT(*) FROM t GROUP BY 1, 2, 3 ORDER BY 1")
+    assert groups == [(None, 4, 20, 1), (3, 5, 20, rows - 1)]
 
 
 def recycled(db, kind, name):

@@ -1,6 +1,5 @@
 """Stream Load through HTTP: framings, replies, labels and crashes."""
 
-import contextlib
 import gzip
 import http.client
 import itertools
@@ -10,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import Database, Server, basic_auth, wait_until
+from harness import Database, Server, unfinished_load, wait_until
 
 ROWS = [{"id": 1, "v": {"a": "é]}", "b": [1, None]}}, {"id": 2, "v": {"c": {"d": 2.5}}}]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
@@ -154,21 +153,6 @@ def test_a_label_outlives_a_restart(db, kill):
         f"Label [once] has already been used, relate to txn [{first['TxnId']}]" in again["Message"]
     )
     assert stored(db) == ROWS
-
-
-@contextlib.contextmanager
-def unfinished_load(db, body, **headers):
-    """Sends `body` as all but the last byte of a load, and waits until the server has begun it."""
-    headers |= {"Authorization": basic_auth("root", ""), "format": "json", "Expect": "100-continue"}
-    body = body.encode()
-    headers["Content-Length"] = str(len(body) + 1)
-    with contextlib.closing(db.server.http()) as connection:
-        connection.request("PUT", db.load_path("t"), headers=headers)
-        with connection.sock.makefile("rb") as replies:
-            assert b" 100 " in replies.readline()
-            assert replies.readline() == b"\r\n"
-        connection.send(body)
-        yield connection
 
 
 def test_a_disconnect_half_way_stores_nothing(db):
