@@ -1,18 +1,51 @@
 #include "types/widening.h"
 
-#include "types/nested_type.h"
-
 #include <algorithm>
 #include <limits>
 #include <optional>
 #include <string_view>
 
+#include "types/nested_type.h"
+
 namespace thetis {
 namespace {
 
-// Of the largest value of an integer or a DECIMAL, before the point.
-int WholeDigits(const Type& type) {
+// The most bytes that a value prints as, for the types that may become text.
+std::optional<size_t> PrintedBytes(const Type& type) {
+  const size_t fraction = type.scale == 0 ? 0 : 1 + type.scale;
+  if (type.is_floating()) return std::string_view("-1.7976931348623157e+308").size();
+  if (type.is_numeric()) return 1 + std::max(1, IntegerDigits(type)) + fraction;
+  if (type.id == TypeId::kDate) return std::string_view("9999-12-31").size();
+  if (type.id == TypeId::kDateTime)
+    return std::string_view("9999-12-31 23:59:59").size() + fraction;
+  return std::nullopt;
+}
+
+bool FitsText(const Type& from, const Type& to) {
+  if (from.is_text() && to.id < from.id) return false;
+  const std::optional<size_t> bytes = from.is_text() ? from.length : PrintedBytes(from);
+  return bytes && (to.id == TypeId::kString || *bytes <= to.length);
+}
+
+template <typename Float>
+bool FitsFloating(const Type& from) {
+  return from.is_integer() && IntegerDigits(from) <= std::numeric_limits<Float>::digits10;
+}
+
+bool CanWidenFields(const Type& from, const Type& to) {
+  if (!HaveSameForm(from, to)) return false;
+  if (to.id == TypeId::kMap && !KeepsSortKeys(FieldType(from, 0), FieldType(to, 0))) return false;
+  return std::ranges::equal(*from.fields, *to.fields, [](const auto& narrow, const auto& wide) {
+    return narrow.name == wide.name && CanWiden(narrow.type, wide.type);
+  });
+}
+
+}  // namespace
+
+int IntegerDigits(const Type& type) {
   switch (type.id) {
+    case TypeId::kBoolean:
+      return 1;
     case TypeId::kTinyInt:
       return 3;
     case TypeId::kSmallInt:
@@ -28,38 +61,6 @@ int WholeDigits(const Type& type) {
   }
 }
 
-// The most bytes that a value prints as, for the types that may become text.
-std::optional<size_t> PrintedBytes(const Type& type) {
-  const size_t fraction = type.scale == 0 ? 0 : 1 + type.scale;
-  if (type.is_floating()) return std::string_view("-1.7976931348623157e+308").size();
-  if (type.is_numeric()) return 1 + std::max(1, WholeDigits(type)) + fraction;
-  if (type.id == TypeId::kDate) return std::string_view("9999-12-31").size();
-  if (type.id == TypeId::kDateTime)
-    return std::string_view("9999-12-31 23:59:59").size() + fraction;
-  return std::nullopt;
-}
-
-bool FitsText(const Type& from, const Type& to) {
-  if (from.is_text() && to.id < from.id) return false;
-  const std::optional<size_t> bytes = from.is_text() ? from.length : PrintedBytes(from);
-  return bytes && (to.id == TypeId::kString || *bytes <= to.length);
-}
-
-template <typename Float>
-bool FitsFloating(const Type& from) {
-  return from.is_integer() && WholeDigits(from) <= std::numeric_limits<Float>::digits10;
-}
-
-bool CanWidenFields(const Type& from, const Type& to) {
-  if (!HaveSameForm(from, to)) return false;
-  if (to.id == TypeId::kMap && !KeepsSortKeys(FieldType(from, 0), FieldType(to, 0))) return false;
-  return std::ranges::equal(*from.fields, *to.fields, [](const auto& narrow, const auto& wide) {
-    return narrow.name == wide.name && CanWiden(narrow.type, wide.type);
-  });
-}
-
-}  // namespace
-
 bool CanWiden(const Type& from, const Type& to) {
   if (from == to) return true;
   if (to.is_text()) return FitsText(from, to);
@@ -68,7 +69,7 @@ bool CanWiden(const Type& from, const Type& to) {
   switch (to.id) {
     case TypeId::kDecimal:
       return from.is_numeric() && !from.is_floating() && from.scale <= to.scale &&
-             WholeDigits(from) <= WholeDigits(to);
+             IntegerDigits(from) <= IntegerDigits(to);
     case TypeId::kFloat:
       return FitsFloating<float>(from);
     case TypeId::kDouble:

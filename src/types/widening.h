@@ -5,6 +5,9 @@
 // Changes of type that lose nothing, and so need not look at the values.
 namespace thetis {
 
+// The digits before the point that a BOOLEAN, an integer or a DECIMAL may have.
+int IntegerDigits(const Type& type);
+
 // Whether every value of `from` casts exactly to `to`.
 bool CanWiden(const Type& from, const Type& to);
 

@@ -7,6 +7,7 @@
 #include "query/lowering/coercion.h"
 #include "query/lowering/function_rules.h"
 #include "query/lowering/sketch_functions.h"
+#include "types/widening.h"
 
 namespace thetis::query::rules {
 namespace {

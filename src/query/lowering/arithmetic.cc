@@ -8,6 +8,7 @@
 #include "query/kernels/time_kernels.h"
 #include "query/lowering/coercion.h"
 #include "types/datetime.h"
+#include "types/widening.h"
 
 namespace thetis::query {
 namespace {

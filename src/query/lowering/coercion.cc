@@ -13,6 +13,7 @@
 #include "types/cast.h"
 #include "types/nested_type.h"
 #include "types/sketch.h"
+#include "types/widening.h"
 #include "variant/value_text.h"
 
 namespace thetis::query {
@@ -66,25 +67,6 @@ Type CommonNestedType(const Type& left, const Type& right) {
 }
 
 }  // namespace
-
-int IntegerDigits(const Type& type) {
-  switch (type.id) {
-    case TypeId::kBoolean:
-      return 1;
-    case TypeId::kTinyInt:
-      return 3;
-    case TypeId::kSmallInt:
-      return 5;
-    case TypeId::kInt:
-      return 10;
-    case TypeId::kBigInt:
-      return 19;
-    case TypeId::kLargeInt:
-      return 39;
-    default:
-      return type.precision - type.scale;
-  }
-}
 
 Type CommonType(const Type& left, const Type& right) {
   if (left == right) return left;

@@ -5,9 +5,6 @@
 // Conversions of terms between types. The rules are in docs/queries.md.
 namespace thetis::query {
 
-// The digits before the point that a BOOLEAN, an integer or a DECIMAL may have.
-int IntegerDigits(const Type& type);
-
 // The type that holds values of both, as the result of a CASE or a UNION must.
 Type CommonType(const Type& left, const Type& right);
 // Takes `shape` into a running common shape, which starts as an untyped NULL.

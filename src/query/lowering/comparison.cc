@@ -9,6 +9,7 @@
 #include "query/lowering/coercion.h"
 #include "query/lowering/sketch_functions.h"
 #include "types/nested_type.h"
+#include "types/widening.h"
 
 namespace thetis::query {
 namespace {

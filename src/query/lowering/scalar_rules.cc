@@ -12,6 +12,7 @@
 #include "query/lowering/comparison.h"
 #include "query/lowering/function_rules.h"
 #include "types/number.h"
+#include "types/widening.h"
 
 namespace thetis::query::rules {
 
