@@ -1,4 +1,4 @@
-"""Pruning never changes an answer: seeded filters give the same rows as in a table of one tablet."""
+"""Pruning never changes an answer: seeded filters give the rows that a table of one tablet does."""
 
 import datetime
 import random

@@ -360,26 +360,28 @@ std::vector<SegmentPtr> CatalogState::Apply(const records::Record& record,
 }
 
 void CatalogState::Describe(const RecordSink& sink) const {
-  const auto describe = [&](const auto& fill) {
-    records::Record record;
-    fill(*record.add_edits());
+  records::Record record;
+  const auto send = [&] {
     sink(record);
+    record.Clear();
   };
-  describe([&](Edit& edit) { edit.mutable_lease_ids()->set_limit(id_limit_); });
+  record.add_edits()->mutable_lease_ids()->set_limit(id_limit_);
+  send();
   for (const auto& [database_name, database] : snapshot_.databases) {
-    describe([&](Edit& edit) {
-      edit.mutable_create_database()->set_id(database->id);
-      edit.mutable_create_database()->set_name(database_name);
-    });
+    auto& create_database = *record.add_edits()->mutable_create_database();
+    create_database.set_id(database->id);
+    create_database.set_name(database_name);
+    send();
     for (const auto& [table_name, table] : database->tables) {
-      describe([&](Edit& edit) {
-        edit.mutable_create_table()->set_database(database_name);
-        Encode(*table, *edit.mutable_create_table()->mutable_table());
-      });
+      auto& create_table = *record.add_edits()->mutable_create_table();
+      create_table.set_database(database_name);
+      Encode(*table, *create_table.mutable_table());
+      send();
     }
   }
   for (const auto& [id, entry] : snapshot_.recycle_bin->entries) {
-    describe([&](Edit& edit) { Encode(entry, *edit.mutable_add_recycled()); });
+    Encode(entry, *record.add_edits()->mutable_add_recycled());
+    send();
   }
 }
 

@@ -125,6 +125,7 @@ class ColumnFinder {
 std::vector<RowTransform::Step> ListSteps(const TableSchema& schema, const LoadOptions& options,
                                           const ColumnFinder& finder) {
   std::vector<RowTransform::Step> steps;
+  steps.reserve(options.assignments.size());
   for (const auto& [name, value] : options.assignments) {
     steps.emplace_back("columns", name, value.get(), finder.Find(name));
   }
@@ -205,6 +206,7 @@ size_t FixedBytes(std::span<const LoadColumn> columns) {
 void AddTransform(const LoadRequest& request, std::span<const RowTransform::Step> steps,
                   LoadPlan& plan) {
   std::vector<RowTransform::Source> sources;
+  sources.reserve(plan.fields.size());
   for (const auto& [name, column] : plan.fields) sources.emplace_back(name, column);
   auto transform = std::make_unique<RowTransform>(request.engine, plan.columns, sources, steps,
                                                   request.options.where.get());

@@ -125,6 +125,7 @@ void Loader::Decode(const ChunkSlice& slice, const Start& start, Summary& summar
   const size_t rows = slice.size();
   if (plan.transform) {
     std::vector<Column> inputs;
+    inputs.reserve(plan.columns.size());
     for (const LoadColumn& column : plan.columns) inputs.emplace_back(column.type);
     RowSink sink(plan, inputs, rows);
     summary.matching = format_->Decode(slice, sink);

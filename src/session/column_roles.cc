@@ -30,6 +30,7 @@ std::vector<std::string> InputsOf(const ColumnSchema& column) {
 
 std::vector<uint32_t*> ColumnIndexesIn(TableSchema& schema) {
   std::vector<uint32_t*> indexes;
+  indexes.reserve(schema.hash_columns.size() + schema.partitioning.columns.size());
   for (uint32_t& index : schema.hash_columns) indexes.push_back(&index);
   for (uint32_t& index : schema.partitioning.columns) indexes.push_back(&index);
   if (schema.sequence_column) indexes.push_back(&*schema.sequence_column);

@@ -147,10 +147,10 @@ void Answer(const ast::ShowRecycleBin& show, StatementContext& context, ResultSi
   absl::flat_hash_map<uint64_t, uint64_t> bytes_by_id;
   for (const auto& [id, entry] : bin->entries) {
     entries.push_back(&entry);
-    ForEachSegment(entry, [&](const SegmentPtr& segment) {
-      bytes_by_id[id] += segment->size_bytes;
-      bytes_by_id[entry.database_id] += segment->size_bytes;
-    });
+    uint64_t bytes = 0;
+    ForEachSegment(entry, [&](const SegmentPtr& segment) { bytes += segment->size_bytes; });
+    bytes_by_id[id] += bytes;
+    bytes_by_id[entry.database_id] += bytes;
   }
   std::ranges::sort(entries, {}, &Recycled::number);
 

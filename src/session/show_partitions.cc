@@ -200,17 +200,20 @@ void Answer(const ast::ShowTablets& show, StatementContext& context, ResultSink&
 
 void Answer(const ast::ShowTablet& show, StatementContext& context, ResultSink& sink) {
   const SnapshotPtr snapshot = context.catalog.snapshot();
-  bool found = false;
   for (const auto& [database_name, database] : snapshot->databases) {
     for (const auto& [name, table] : database->tables) {
+      const Partition* owner = nullptr;
+      size_t bucket = 0;
       table->ForEachPartition([&](const Partition& partition) {
         const auto tablet = std::ranges::find(partition.tablets, show.id, &Tablet::id);
         if (tablet == partition.tablets.end()) return;
-        SendTablet(database_name, database->id, *table, partition,
-                   tablet - partition.tablets.begin(), sink);
-        found = true;
+        owner = &partition;
+        bucket = tablet - partition.tablets.begin();
       });
-      if (found) return;
+      if (owner != nullptr) {
+        SendTablet(database_name, database->id, *table, *owner, bucket, sink);
+        return;
+      }
     }
   }
   Fail(ErrorCode::kInvalidArgument, "No tablet has the id {}. SHOW TABLETS lists a table's.",

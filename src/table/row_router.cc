@@ -189,9 +189,9 @@ std::vector<PartitionPtr> AllowedPartitions(const Table& table, const WriteOptio
 
 PartitionPtr FindCounterpart(const Table& table, const Table& routed_in, const Partition& routed) {
   const bool was_temporary = Has(routed_in.temporary_partitions, routed);
-  const PartitionPtr regular = FindPartitionWith(*routed.bounds, table.partitions);
+  PartitionPtr regular = FindPartitionWith(*routed.bounds, table.partitions);
   if (regular && regular->id == routed.id) return regular;
-  const PartitionPtr successor =
+  PartitionPtr successor =
       was_temporary ? FindPartitionWith(*routed.bounds, table.temporary_partitions) : regular;
   if (successor && successor->tablets.size() == routed.tablets.size()) return successor;
   if (!was_temporary && !Has(routed_in.partitions, routed) && HasRoomFor(table, routed)) {
