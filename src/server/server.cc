@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/task_pool.h"
 #include "server/elastic_threads.h"
 
 namespace thetis {
@@ -31,8 +32,8 @@ using namespace std::chrono_literals;
 // How long a thread stays with its connection after a reply. A client that sends requests back to
 // back then skips the event loop, and finds the thread's caches warm.
 constexpr auto kLinger = 50ms;
-// One thread at a time stays awake for the start of that. Waking a core takes a tenth as long as a
-// small query.
+// One thread at a time stays awake for the start of that, unless there are more active clients than
+// cores. Waking a core takes a tenth as long as a small query.
 constexpr auto kSpin = 200us;
 // The pause after a failed accept, which would otherwise fail again at once.
 constexpr auto kAcceptRetryDelay = 100ms;
@@ -171,7 +172,7 @@ class Server::State {
 
   // Whether another request comes soon.
   bool Linger(const Socket& socket) {
-    if (!spinning_.test_and_set()) {
+    if (attended_count_ <= core_count_ && !spinning_.test_and_set()) {
       const absl::Cleanup stop = [this] { spinning_.clear(); };
       for (const auto end = std::chrono::steady_clock::now() + kSpin;
            std::chrono::steady_clock::now() < end; std::this_thread::yield()) {
@@ -185,6 +186,8 @@ class Server::State {
   template <typename Step>
   void Attend(const ClientPtr& client, const Step& first_step) {
     const ElasticThreads::Busy busy(threads_);
+    ++attended_count_;
+    const absl::Cleanup leave = [this] { --attended_count_; };
     try {
       for (bool open = first_step(); open; open = client->connection->ServeRequest()) {
         if (!client->connection->has_buffered_input() && !Linger(client->socket)) {
@@ -256,6 +259,8 @@ class Server::State {
   std::unordered_set<ClientPtr> clients_;
   bool stopping_ = false;
   std::atomic_flag spinning_;
+  std::atomic<size_t> attended_count_ = 0;
+  const size_t core_count_ = CoreCount();
 
   // Last, so that the threads end before anything that they use.
   ElasticThreads threads_{[this] { return HandleEvent(); }};
