@@ -36,7 +36,7 @@ def random_values(rng):
     values = [
         rng.randint(-128, 127),
         rng.randint(-(2**126), 2**126),
-        f"{rng.uniform(-9, 9)}e0",
+        f"{rng.uniform(-9, 9):.17e}",
         f"{rng.randint(-(10**20), 10**20)}.25",
         f"'2026-03-01 12:{rng.randint(10, 59)}:00.{rng.randint(100, 999)}'",
         rng.choice(["'new'", "'paid'", "''"]),
