@@ -8,11 +8,12 @@ import pytest
 from harness import Database, Server
 
 VALUES = """small TINYINT, big LARGEINT, ratio DOUBLE, price DECIMAL(30,4), at DATETIME(3),
-            state VARCHAR(8), note STRING, doc VARIANT"""
+            state VARCHAR(8), note STRING, doc VARIANT, tags ARRAY<INT>, raw JSON, ip IPV6"""
 ITEMS = ["*", "t.*", "note, SMALL AS s, t.big", "doc['a'], doc['o'], doc['o']['s'], doc['none']"]
 # The columns of a key, and how to write the key that has a given number.
 KEYS = {
     "integer": (["k BIGINT"], lambda n: [n * 3 - 5000]),
+    "address": (["k IPV4"], lambda n: [f"'200.0.{n // 256}.{n % 256}'"]),
     "long_text": (["k VARCHAR(200)"], lambda n: [f"'{'x' * 70}{n}'"]),
     "three": (
         ["k DATE", "k2 CHAR(4)", "k3 DECIMAL(20,2)"],
@@ -42,6 +43,9 @@ def random_values(rng):
         rng.choice(["'new'", "'paid'", "''"]),
         f"'{rng.randbytes(rng.randint(0, 150)).hex()}'",
         f"'{json.dumps(document)}'",
+        f"'[{rng.randint(0, 9)}, null]'",
+        f"'{json.dumps(document['a'])}'",
+        f"'ff::{rng.randint(1, 999)}'",
     ]
     return [value if rng.random() < 0.8 else "NULL" for value in values]
 

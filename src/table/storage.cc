@@ -16,7 +16,8 @@ namespace thetis {
 namespace {
 
 // Of the memory limit, writes share half and cached metadata has a tenth. Compaction has the rest,
-// and a merge holds up to this many stripes' weight at once.
+// and a merge holds up to this many stripes' weight at once. The pages that lookups keep may take a
+// tenth on top of the limit.
 constexpr size_t kStripesInCompaction = 16;
 
 }  // namespace
