@@ -55,6 +55,10 @@ void ParseDefault(TokenStream& tokens, ast::ColumnDefinition& column) {
       tokens.FailSyntax("only a BITMAP can default to BITMAP_EMPTY");
     column.default_value = {.kind = ast::Literal::Kind::kString,
                             .value = std::string(kEmptySketch)};
+  } else if (tokens.Accept("PI")) {
+    column.default_value = {.kind = ast::Literal::Kind::kString, .value = "3.141592653589793"};
+  } else if (tokens.Accept("E")) {
+    column.default_value = {.kind = ast::Literal::Kind::kString, .value = "2.718281828459045"};
   } else {
     column.default_value = QueryParser(tokens).AcceptLiteral();
     if (!column.default_value) tokens.FailExpected("a literal, CURRENT_DATE or CURRENT_TIMESTAMP");
