@@ -121,6 +121,46 @@ def test_a_transaction_that_reads_nothing_does_not_conflict(db, counters, other)
     assert db.sql("SELECT n FROM counters ORDER BY id") == [(1,), (7,)]
 
 
+@pytest.mark.parametrize("source", ["VALUES (1, 1)", "SELECT id, n + 1 FROM counters"])
+def test_an_upsert_of_what_was_read_loses_no_update(db, counters, other, source):
+    db.sql("BEGIN")
+    assert db.sql("SELECT n FROM counters WHERE id = 1") == [(0,)]
+    run(other, "UPDATE counters SET n = n + 10 WHERE id = 1")
+    db.sql(f"INSERT INTO counters {source}")
+    assert db.error("COMMIT")[0] == 1213
+    assert db.sql("SELECT n FROM counters ORDER BY id") == [(10,), (0,)]
+
+
+def test_a_sum_in_a_transaction_is_refused_by_the_table_as_it_is_now(db, other):
+    db.sql("CREATE TABLE sums (id INT, n TINYINT SUM) AGGREGATE KEY (id)")
+    db.sql("BEGIN")
+    db.sql("INSERT INTO sums VALUES (1, 100)")
+    run(other, "INSERT INTO sums VALUES (1, -100)")
+    db.sql("INSERT INTO sums VALUES (1, 100)")
+    assert "out of range" in db.error("INSERT INTO sums VALUES (1, 100)")[1]
+    run(other, "ALTER TABLE sums MODIFY COLUMN n INT SUM")
+    db.sql("INSERT INTO sums VALUES (1, 1000)")
+    db.sql("COMMIT")
+    assert db.sql("SELECT * FROM sums") == [(1, 1100)]
+
+
+def test_a_long_transaction_merges_its_own_segments(db):
+    db.sql(
+        "CREATE TABLE t (id INT, s INT, n INT) UNIQUE KEY (id) PROPERTIES "
+        "('function_column.sequence_col' = 's', 'disable_auto_compaction' = 'true')"
+    )
+    db.sql('INSERT INTO t SELECT number, 5, 0 FROM numbers("number" = "100")')
+    db.sql("BEGIN")
+    for key in range(100):
+        db.sql(f"UPDATE t SET n = n + 1 WHERE id IN ({key}, {key // 2})")
+        if key % 10 == 0:
+            db.sql(f"DELETE FROM t WHERE id = {key}")
+    db.sql("COMMIT")
+    db.sql('INSERT INTO t SELECT number, 4, -1 FROM numbers("number" = "100")')
+    expected = [(key, 3 if key < 50 else 1) for key in range(100) if key % 10]
+    assert db.sql("SELECT id, n FROM t ORDER BY id") == expected
+
+
 def test_a_transaction_outlives_a_compaction(db, counters, other):
     db.sql("INSERT INTO counters SELECT number, 0 FROM numbers('number' = '50')")
     other.begin()

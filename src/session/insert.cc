@@ -161,7 +161,7 @@ StatementResult Apply(const ast::Insert& insert, StatementContext& context) {
   if (insert.overwrites) {
     // Otherwise a write that commits after the reading begins would be overwritten unread.
     const TablePtr current = context.GetTable(insert.target.name);
-    if (MayRead(insert, *current, context)) write.Lock(current->id);
+    if (MayRead(insert, *current, context)) write.Lock(insert.target.name);
   }
   const SnapshotPtr snapshot = context.transaction.is_open() && ReadsTables(insert)
                                    ? context.transaction.Read()

@@ -214,7 +214,7 @@ StatementResult Attempt(const auto& statement, StatementContext& context, bool l
   const ast::NamedTable& target = statement.rows.target();
   const std::string database = context.OrCurrent(target.name.database);
   StatementWrite write(context, database, std::nullopt);
-  if (locks) write.Lock(context.GetTable(target.name)->id);
+  if (locks) write.Lock(target.name);
   const SnapshotPtr snapshot = context.transaction.Read();
   const TablePtr table = snapshot->GetTable(database, target.name.name);
   Selection selection(target, database, *table->schema);

@@ -19,8 +19,13 @@ StatementWrite::StatementWrite(StatementContext& context, std::string database,
   }
 }
 
-void StatementWrite::Lock(uint64_t table_id) {
-  lock_.emplace(context_.storage, table_id, IsCancelled());
+void StatementWrite::Lock(const ast::TableName& table) {
+  // The name may pass to another table during the wait.
+  for (std::optional<uint64_t> locked;;) {
+    const uint64_t named = context_.GetTable(table)->id;
+    if (named == locked) break;
+    lock_.emplace(context_.storage, locked.emplace(named), IsCancelled());
+  }
   own_writes_.emplace(context_.storage);
 }
 
@@ -39,7 +44,7 @@ StatementResult StatementWrite::Finish() {
   SessionTransaction& open = context_.transaction;
   if (!own_transaction_) {
     result.info = DescribeTransaction(open.Enlist(database_), "PREPARE");
-    open.writes().Add(writer_->Release());
+    open.writes().TryAndAdd(writer_->Release());
     return result;
   }
   if (own_writes_) {

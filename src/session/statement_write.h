@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -22,7 +21,7 @@ class StatementWrite {
 
   // Outside a transaction and before Open, one of these two.
   // Keeps every other commit to the table waiting, so what is read of it from now on stays true.
-  void Lock(uint64_t table_id);
+  void Lock(const ast::TableName& table);
   // Makes the table, which is from Catalog::NewTable, in the same commit as its rows.
   void CreateTable(TablePtr table);
 

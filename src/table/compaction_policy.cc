@@ -18,6 +18,7 @@ constexpr Limits kDuringLoads{.min_inputs = 16, .max_output_bytes = uint64_t{64}
 constexpr Limits kWhenPiledUp{.min_inputs = 16, .max_output_bytes = uint64_t{1} << 30};
 constexpr size_t kPiledUpSegments = 200;
 constexpr size_t kOverwhelmingSegments = 400;
+constexpr size_t kMaxInlineResultBytes = size_t{128} << 10;
 
 // A segment is rewritten once one row in this many is deleted.
 constexpr uint64_t kRowsPerDeletedWhenQuiet = 32;
@@ -78,6 +79,15 @@ std::vector<TabletSegment> ChooseForWriter(std::span<const TabletSegment> segmen
   const std::vector<TabletSegment> in_log = InlineSegments(segments);
   return in_log.size() < kMinScoreForWriters ? std::vector<TabletSegment>()
                                              : ChooseSmallest(in_log, kDuringLoads);
+}
+
+bool FitsInLog(std::span<const TabletSegment> inputs) {
+  size_t bytes = 0;
+  for (const TabletSegment& entry : inputs) {
+    if (!entry.segment->inline_bytes) return false;
+    bytes += entry.segment->size_bytes;
+  }
+  return bytes <= kMaxInlineResultBytes;
 }
 
 std::vector<TabletSegment> InlineSegments(std::span<const TabletSegment> segments) {

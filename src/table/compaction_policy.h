@@ -31,4 +31,7 @@ std::vector<TabletSegment> ChooseForWriter(std::span<const TabletSegment> segmen
 
 std::vector<TabletSegment> InlineSegments(std::span<const TabletSegment> segments);
 
+// Whether the result of merging the segments may stay in the log.
+bool FitsInLog(std::span<const TabletSegment> inputs);
+
 }  // namespace thetis

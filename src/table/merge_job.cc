@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "table/compaction_policy.h"
 #include "table/segment_cache.h"
 #include "table/storage.h"
 #include "table/table_gate.h"
@@ -21,15 +22,8 @@ constexpr size_t kMaxOverlappingStripes = 4;
 constexpr size_t kBytesPerHeldByte = 4;
 // A pass that needs no more than this does not wait for memory.
 constexpr size_t kTrivialBytes = size_t{16} << 20;
-constexpr size_t kMaxInlineResultBytes = size_t{128} << 10;
 
 using Readers = std::vector<std::shared_ptr<const SegmentReader>>;
-
-Readers OpenAll(SegmentCache& cache, std::span<const TabletSegment> segments) {
-  Readers readers;
-  for (const TabletSegment& entry : segments) readers.push_back(cache.Open(entry.segment));
-  return readers;
-}
 
 void Reserve(const Readers& readers, const MergeOptions& options, size_t limit,
              Reservation& memory) {
@@ -45,15 +39,6 @@ void Reserve(const Readers& readers, const MergeOptions& options, size_t limit,
     return;
   }
   while (!memory.TryGrow(bytes, kStopCheckInterval)) options.ThrowIfStopped();
-}
-
-bool FitsInLog(std::span<const TabletSegment> inputs) {
-  size_t bytes = 0;
-  for (const TabletSegment& entry : inputs) {
-    if (!entry.segment->inline_bytes) return false;
-    bytes += entry.segment->size_bytes;
-  }
-  return bytes <= kMaxInlineResultBytes;
 }
 
 }  // namespace
@@ -127,12 +112,7 @@ std::optional<TabletSegment> MergeJob::MergeOnce(std::span<const TabletSegment> 
     claims_.ids.insert(claimed_.emplace_back(output.id()));
   }
   std::vector<RowMap> maps = MergeSegments(*schema_, inputs, readers, options, output);
-  RowBitmap tombstones;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    tombstones =
-        tombstones.With(maps[i].Map(inputs[i].segment->tombstones.Without(inputs[i].deleted)));
-  }
-  const std::array merged = {output.Finish(std::move(tombstones))};
+  const std::array merged = {output.Finish(MergedTombstones(inputs, maps))};
   SyncSegments(*storage_.files(), merged);
   // The lock's holder may be waiting for this memory.
   memory.reset();

@@ -10,6 +10,7 @@
 #include "segment/stored_column.h"
 #include "segment/stripe_cursor.h"
 #include "segment/stripe_encoder.h"
+#include "table/segment_cache.h"
 
 namespace thetis {
 namespace {
@@ -182,6 +183,13 @@ void MergeOptions::ThrowIfStopped() const {
   if (stop && stop()) Fail(ErrorCode::kCancelled, "Compaction was cancelled.");
 }
 
+std::vector<std::shared_ptr<const SegmentReader>> OpenAll(SegmentCache& cache,
+                                                          std::span<const TabletSegment> segments) {
+  std::vector<std::shared_ptr<const SegmentReader>> readers;
+  for (const TabletSegment& entry : segments) readers.push_back(cache.Open(entry.segment));
+  return readers;
+}
+
 size_t OverlappingWeight(SegmentReaders segments) {
   // Where stripes only touch, one ends before the next begins. Keys that may have been cut short
   // hide how far they overlap, so there they count as overlapping.
@@ -212,6 +220,15 @@ std::vector<RowMap> MergeSegments(const SegmentSchema& schema,
                                   std::span<const TabletSegment> inputs, SegmentReaders readers,
                                   const MergeOptions& options, PendingSegment& output) {
   return Merger(schema, inputs, readers, options, output).Run();
+}
+
+RowBitmap MergedTombstones(std::span<const TabletSegment> inputs, std::span<const RowMap> maps) {
+  RowBitmap tombstones;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    tombstones =
+        tombstones.With(maps[i].Map(inputs[i].segment->tombstones.Without(inputs[i].deleted)));
+  }
+  return tombstones;
 }
 
 }  // namespace thetis

@@ -14,7 +14,12 @@
 
 namespace thetis {
 
+class SegmentCache;
+
 using SegmentReaders = std::span<const std::shared_ptr<const SegmentReader>>;
+
+std::vector<std::shared_ptr<const SegmentReader>> OpenAll(SegmentCache& cache,
+                                                          std::span<const TabletSegment> segments);
 
 // The greatest weight of stripes whose key ranges overlap: what a merge must hold decoded at once.
 size_t OverlappingWeight(SegmentReaders segments);
@@ -37,5 +42,8 @@ struct MergeOptions {
 std::vector<RowMap> MergeSegments(const SegmentSchema& schema,
                                   std::span<const TabletSegment> inputs, SegmentReaders readers,
                                   const MergeOptions& options, PendingSegment& output);
+
+// The output's tombstones, given what MergeSegments returned.
+RowBitmap MergedTombstones(std::span<const TabletSegment> inputs, std::span<const RowMap> maps);
 
 }  // namespace thetis

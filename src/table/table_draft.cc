@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include "table/draft_merger.h"
 #include "table/partition_index.h"
 #include "table/row_router.h"
 #include "table/segment_stager.h"
@@ -257,6 +258,24 @@ void TableDraft::Apply(std::span<const StagedWrite* const> writes,
     }
     first = end;
   }
+}
+
+void TableDraft::MergeOwnSegments() {
+  std::shared_ptr<Table> table;
+  PartitionIndex index(*table_);
+  for (const auto& [id, origin] : origins_) {
+    PartitionPtr now = index.Find(id);
+    for (uint32_t bucket = 0; now && bucket < now->tablets.size(); ++bucket) {
+      const Tablet* base = origin.partition ? origin.partition->tablets[bucket].get() : nullptr;
+      TabletPtr merged = MergeAddedSegments(storage_, *table_, base, *now->tablets[bucket]);
+      if (!merged) continue;
+      const auto changed = std::make_shared<Partition>(*now);
+      changed->tablets[bucket] = std::move(merged);
+      if (!table) table = std::make_shared<Table>(*table_);
+      table->ReplacePartition(now = changed);
+    }
+  }
+  if (table) table_ = std::move(table);
 }
 
 void TableDraft::Describe(CatalogChange& change) const {

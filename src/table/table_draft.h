@@ -28,6 +28,9 @@ class TableDraft {
   // changes nothing, and `refuse` is called with its position while its exception is current.
   void Apply(std::span<const StagedWrite* const> writes, const std::function<void(size_t)>& refuse);
 
+  // Keeps the small segments that the draft has added few. No later write may name a row by them.
+  void MergeOwnSegments();
+
   // Adds the edits that make the base into the draft.
   void Describe(CatalogChange& change) const;
   // The same as one write, which can be applied to a later version. There was no overwrite.
