@@ -207,6 +207,22 @@ def test_sketches_are_computed_from_fields(db):
     assert db.sql(query) == [("7,8", 2), ("7", 1)]
 
 
+def test_json_rows_may_leave_out_sketches(db):
+    create(db, "s", "id INT, n INT, users BITMAP NOT NULL DEFAULT BITMAP_EMPTY, names HLL")
+    db.sql("INSERT INTO s VALUES (1, 10, to_bitmap(7), hll_hash('a'))")
+    load(db, "s", [{"id": 1, "n": 11}, {"id": 2, "n": 20}], **FLEXIBLE)
+    load(db, "s", [{"id": 3, "n": 30, "names": None}])
+    load(db, "s", [{"id": 4, "n": 40}], columns="users = to_bitmap(n)", where="id > 0")
+    message = refusal(db, "s", [{"id": 5}, {"id": 1, "users": 8}], **FLEXIBLE)
+    assert message.startswith("Line 2") and "column `users`" in message
+    assert db.sql("SELECT id, n, bitmap_to_string(users), names IS NULL FROM s ORDER BY id") == [
+        (1, 11, "7", 0),
+        (2, 20, "", 1),
+        (3, 30, "", 1),
+        (4, 40, "40", 1),
+    ]
+
+
 def test_generated_and_numbered_columns(db):
     db.sql("CREATE TABLE g (id BIGINT NOT NULL AUTO_INCREMENT, n INT, small TINYINT AS (n * 2))")
     load(db, "g", "\\N,1\n")

@@ -151,6 +151,12 @@ void CheckNamesDiffer(std::span<const std::string> names) {
   }
 }
 
+// Whether each row shows by its keys which columns it has, and so may lack any field.
+bool RowsChooseFields(const LoadOptions& options) {
+  const auto* json = std::get_if<JsonOptions>(&options.format);
+  return json != nullptr && json->paths.empty() && options.field_names.empty();
+}
+
 // The columns that take their values from fields or steps.
 std::vector<size_t> GivenColumns(const TableSchema& schema, const LoadOptions& options,
                                  std::span<const LoadPlan::Field> fields,
@@ -163,7 +169,8 @@ std::vector<size_t> GivenColumns(const TableSchema& schema, const LoadOptions& o
       Fail(ErrorCode::kInvalidArgument,
            "The header 'merge_type' sets {}, so no field may. Send one or the other.", column.name);
     }
-    if (column.type.is_sketch() && options.merge_type != MergeType::kDelete) {
+    if (column.type.is_sketch() && options.merge_type != MergeType::kDelete &&
+        !RowsChooseFields(options)) {
       Fail(ErrorCode::kInvalidArgument,
            "Column `{0}` is {1}, which is computed from a field. Send a header such as 'columns: "
            "..., x, {0} = {2}(x)'.",
