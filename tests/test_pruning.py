@@ -181,3 +181,10 @@ def test_tablet_names_the_tablets_to_read(db):
     rest = db.sql(f"SELECT x.id FROM t TABLET ({', '.join(others)}) x")
     assert some and rest
     assert sorted(id for (id,) in [*some, *rest]) == list(range(90))
+
+
+def test_explain_gives_no_estimate_where_none_was_made(db):
+    db.sql("CREATE TABLE t (id INT)")
+    db.sql('INSERT INTO t SELECT number FROM numbers("number" = "90")')
+    assert "cardinality=90" in explain(db, "SELECT * FROM t")
+    assert "cardinality=0" not in explain(db, "SELECT sum(id) FROM t")

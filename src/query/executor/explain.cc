@@ -257,7 +257,8 @@ class PlanPrinter {
   void PrintMeasures(const PhysicalOperator& op) {
     constexpr double kMillisPerSecond = 1000;
     if (profile_ == nullptr) {
-      Line("cardinality={}", op.estimated_cardinality);
+      // Zero is also what an operator has if no pass estimated it.
+      if (op.estimated_cardinality > 0) Line("cardinality={}", op.estimated_cardinality);
       return;
     }
     const duckdb::ProfilingInfo& info = profile_->GetTreeMap().at(op).get().GetProfilingInfo();
