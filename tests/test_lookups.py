@@ -88,6 +88,14 @@ def test_a_lookup_gives_what_the_planner_gives(db, key):
     compare()
 
 
+@pytest.mark.parametrize("type", ["TINYINT", "BIGINT", "LARGEINT"])
+def test_text_with_an_exponent_is_a_number_to_lookups_and_the_planner(db, type):
+    db.sql(f"CREATE TABLE t (k {type}) UNIQUE KEY (k)")
+    db.sql("INSERT INTO t VALUES (1), (20)")
+    for where in ["k = '2e1'", "k = '2e1' AND TRUE", "k > '1e1'", "k + '1e1' = 30"]:
+        assert db.sql(f"SELECT k FROM t WHERE {where}") == [(20,)], where
+
+
 def test_lookups_are_right_when_their_pages_outgrow_the_cache(tmp_path):
     with Server(tmp_path, "--memory-limit", "256MB") as server:
         db = Database(server, "d")

@@ -175,7 +175,11 @@ Term Choose(Nodes conditions, Terms results) {
 bool IsConstantOf(const Term& term, const Type& type) {
   if (!term.constant || !CanCast(term.type, type)) return false;
   Column cast(type);
-  return CastValue(*term.constant, 0, cast, cast.AddRow(), Fit::kExact) == Conversion::kOk;
+  const auto converts = [&](Fit fit) {
+    return CastValue(*term.constant, 0, cast, cast.AddRow(), fit) == Conversion::kOk;
+  };
+  // Callers go on to cast it, and '2e3' fits an integer exactly but casts to NULL.
+  return converts(Fit::kExact) && converts(Fit::kCast);
 }
 
 Node AsCondition(Term term) { return Cast(std::move(term), kBoolean).node; }
