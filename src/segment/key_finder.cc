@@ -145,10 +145,7 @@ std::vector<KeyMatch> FindKeys(const SegmentReader& segment, const SegmentSchema
     if (inside.empty()) continue;
     const auto stripe = static_cast<uint32_t>(index - indexes.begin());
     const std::string_view filter = segment.key_filter(schema, stripe);
-    likely.clear();
-    for (const uint32_t key : inside) {
-      if (PathFilterMayContain(filter, keys.hashes[key])) likely.push_back(key);
-    }
+    SiftThroughPathFilter(filter, keys.hashes, inside, likely);
     if (likely.empty()) continue;
 
     const uint64_t first_row = segment.stripes()[stripe].first_row;

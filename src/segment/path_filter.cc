@@ -1,6 +1,5 @@
 #include "segment/path_filter.h"
 
-#include <algorithm>
 #include <array>
 
 #include "segment/encoding/byte_io.h"
@@ -12,22 +11,19 @@ using Line = std::array<uint64_t, 8>;
 
 size_t LineOf(uint64_t hash, size_t line_count) { return ((hash >> 32) * line_count) >> 32; }
 
-// One bit in each word of the line.
-Line BitsOf(uint64_t hash) {
-  const uint64_t mixed = hash * 0x9E3779B97F4A7C15;
-  Line bits;
-  for (size_t word = 0; word < bits.size(); ++word) {
-    bits[word] = uint64_t{1} << ((mixed >> (16 + (6 * word))) & 63);
-  }
-  return bits;
+// A hash has one bit in each word of its line.
+unsigned BitOf(uint64_t hash, size_t word) {
+  return ((hash * 0x9E3779B97F4A7C15) >> (16 + (6 * word))) & 63;
 }
 
-bool LineHas(const char* stored, uint64_t hash) {
-  const auto line = LoadFixed<Line>(stored);
-  const Line bits = BitsOf(hash);
-  uint64_t missing = 0;
-  for (size_t word = 0; word < bits.size(); ++word) missing |= bits[word] & ~line[word];
-  return missing == 0;
+// Looks at the line's first `kWords`.
+template <size_t kWords = Line().size()>
+bool LineHas(const char* line, uint64_t hash) {
+  uint64_t all = 1;
+  for (size_t word = 0; word < kWords; ++word) {
+    all &= LoadFixed<uint64_t>(line + (word * sizeof(uint64_t))) >> BitOf(hash, word);
+  }
+  return all != 0;
 }
 
 }  // namespace
@@ -38,7 +34,8 @@ void EncodePathFilter(std::span<const uint64_t> hashes, size_t bits_per_hash, By
   lines.assign(((hashes.size() * bits_per_hash) + kLineBits - 1) / kLineBits, {});
   for (const uint64_t hash : hashes) {
     Line& line = lines[LineOf(hash, lines.size())];
-    std::ranges::transform(line, BitsOf(hash), line.begin(), std::bit_or());
+    for (size_t word = 0; word < line.size(); ++word)
+      line[word] |= uint64_t{1} << BitOf(hash, word);
   }
   out.append(lines.bytes());
 }
@@ -52,6 +49,25 @@ bool PathFilterMayContain(BlockReader& reader, Extent filter, uint64_t hash) {
 bool PathFilterMayContain(std::string_view filter, uint64_t hash) {
   const size_t line_count = filter.size() / sizeof(Line);
   return line_count > 0 && LineHas(filter.data() + (LineOf(hash, line_count) * sizeof(Line)), hash);
+}
+
+// Three words rule out most hashes. With no branch on them, the reads of many lines overlap.
+void SiftThroughPathFilter(std::string_view filter, std::span<const uint64_t> hashes,
+                           std::span<const uint32_t> positions, Buffer<uint32_t>& passed) {
+  const size_t line_count = filter.size() / sizeof(Line);
+  passed.resize(line_count == 0 ? 0 : positions.size());
+  const auto sift = [&](std::span<const uint32_t> candidates, const auto& has) {
+    size_t count = 0;
+    for (const uint32_t position : candidates) {
+      const uint64_t hash = hashes[position];
+      passed[count] = position;
+      count += has(filter.data() + (LineOf(hash, line_count) * sizeof(Line)), hash) ? 1 : 0;
+    }
+    passed.resize(count);
+  };
+  sift(positions.first(passed.size()),
+       [](const char* line, uint64_t hash) { return LineHas<3>(line, hash); });
+  sift(passed, [](const char* line, uint64_t hash) { return LineHas(line, hash); });
 }
 
 }  // namespace thetis

@@ -16,5 +16,8 @@ void EncodePathFilter(std::span<const uint64_t> hashes, size_t bits_per_hash, By
 
 bool PathFilterMayContain(BlockReader& reader, Extent filter, uint64_t hash);
 bool PathFilterMayContain(std::string_view filter, uint64_t hash);
+// Replaces `passed` with those of `positions` whose hash the filter may contain.
+void SiftThroughPathFilter(std::string_view filter, std::span<const uint64_t> hashes,
+                           std::span<const uint32_t> positions, Buffer<uint32_t>& passed);
 
 }  // namespace thetis

@@ -1,8 +1,8 @@
 #include "table/commit_queue.h"
 
-#include <algorithm>
-#include <condition_variable>
 #include <exception>
+#include <future>
+#include <memory>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -15,41 +15,33 @@
 
 namespace thetis {
 
-// Each has its own condition, so that a commit wakes only the threads that can go on.
-struct CommitRequest {
-  enum class Turn : uint8_t { kWait, kLead, kDone };
+struct CommitBatch {
+  struct Request {
+    const StagedWrite& write;
+    const Transaction& transaction;
+    std::exception_ptr failure;
+  };
 
-  void Wake(Turn next) {
-    const std::scoped_lock lock(mutex);
-    turn = next;
-    woken.notify_one();
-  }
-  Turn Wait() {
-    std::unique_lock lock(mutex);
-    woken.wait(lock, [&] { return turn != Turn::kWait; });
-    return turn;
-  }
-
-  const StagedWrite& write;
-  const Transaction& transaction;
-  std::exception_ptr failure;
-  std::mutex mutex;
-  std::condition_variable woken;
-  Turn turn = Turn::kWait;
+  std::vector<Request*> requests;
+  // One call wakes every waiter, and none then needs a lock.
+  std::promise<void> end;
+  std::shared_future<void> ended = end.get_future().share();
 };
 
 namespace {
 
 // Gives each request its outcome, and returns the partitions that changed.
-std::vector<uint64_t> CommitBatch(Storage& storage, const TableLock& lock,
-                                  std::span<CommitRequest* const> batch) noexcept try {
+std::vector<uint64_t> CommitAll(Storage& storage, const TableLock& lock,
+                                std::span<CommitBatch::Request* const> requests) noexcept try {
   std::vector<const StagedWrite*> writes;
-  for (const CommitRequest* request : batch) writes.push_back(&request->write);
+  writes.reserve(requests.size());
+  for (const auto* request : requests) writes.push_back(&request->write);
   TableDraft draft(storage, lock.table(), &lock.gate().moves);
-  draft.Apply(writes, [&](size_t index) { batch[index]->failure = std::current_exception(); });
+  draft.Apply(writes, [&](size_t index) { requests[index]->failure = std::current_exception(); });
 
   std::vector<const Transaction*> transactions;
-  for (const CommitRequest* request : batch) {
+  transactions.reserve(requests.size());
+  for (const auto* request : requests) {
     if (!request->failure) transactions.push_back(&request->transaction);
   }
   CatalogChange change;
@@ -58,39 +50,34 @@ std::vector<uint64_t> CommitBatch(Storage& storage, const TableLock& lock,
   storage.catalog().Commit(std::move(change), transactions);
   return changed;
 } catch (...) {
-  for (CommitRequest* request : batch) request->failure = std::current_exception();
+  for (auto* request : requests) request->failure = std::current_exception();
   return {};
 }
 
-// An overwrite is committed alone, so that what it puts in the recycle bin has every write that was
-// acknowledged before it.
-std::vector<CommitRequest*> TakeBatch(TableGate& gate) {
-  const std::scoped_lock lock(gate.queue_mutex);
-  const auto overwrite = std::ranges::find_if(gate.queue, [](const CommitRequest* request) {
-    return request->write.options.overwrite != WriteOptions::Overwrite::kNone;
-  });
-  const auto end = std::max(overwrite, gate.queue.begin() + 1);
-  std::vector<CommitRequest*> batch(gate.queue.begin(), end);
-  gate.queue.erase(gate.queue.begin(), end);
-  return batch;
+// Returns the batch that the request is now in, and whether it is the first there. An overwrite is
+// alone, so that what it puts in the recycle bin has every write that was acknowledged before it.
+std::pair<std::shared_ptr<CommitBatch>, bool> Join(TableGate& gate, CommitBatch::Request& request) {
+  const bool is_alone = request.write.options.overwrite != WriteOptions::Overwrite::kNone;
+  const std::scoped_lock lock(gate.batch_mutex);
+  const bool is_first = is_alone || !gate.open_batch;
+  std::shared_ptr<CommitBatch> batch = is_first ? std::make_shared<CommitBatch>() : gate.open_batch;
+  batch->requests.push_back(&request);
+  if (!is_alone) gate.open_batch = batch;
+  return {std::move(batch), is_first};
 }
 
-// The leader's own request is the first in the queue.
-void Lead(Storage& storage, TableGate& gate, uint64_t table_id) {
-  std::vector<CommitRequest*> batch;
+void Lead(Storage& storage, uint64_t table_id, CommitBatch& batch) {
   std::vector<uint64_t> changed;
   {
     const TableLock lock(storage, table_id);
-    batch = TakeBatch(gate);
-    changed = CommitBatch(storage, lock, batch);
+    {
+      TableGate& gate = lock.gate();
+      const std::scoped_lock closing(gate.batch_mutex);
+      if (gate.open_batch.get() == &batch) gate.open_batch.reset();
+    }
+    changed = CommitAll(storage, lock, batch.requests);
   }
-  for (CommitRequest* request : std::span(batch).subspan(1))
-    request->Wake(CommitRequest::Turn::kDone);
-  {
-    const std::scoped_lock lock(gate.queue_mutex);
-    gate.has_leader = !gate.queue.empty();
-    if (gate.has_leader) gate.queue.front()->Wake(CommitRequest::Turn::kLead);
-  }
+  batch.end.set_value();
   storage.compactor().KeepUp(table_id, changed);
 }
 
@@ -99,13 +86,13 @@ void Lead(Storage& storage, TableGate& gate, uint64_t table_id) {
 void CommitThroughQueue(Storage& storage, const StagedWrite& write,
                         const Transaction& transaction) {
   const std::shared_ptr<TableGate> gate = storage.gates().Of(write.table->id);
-  CommitRequest request{.write = write, .transaction = transaction};
-  std::unique_lock lock(gate->queue_mutex);
-  gate->queue.push_back(&request);
-  const bool is_first = !std::exchange(gate->has_leader, true);
-  lock.unlock();
-  if (is_first || request.Wait() == CommitRequest::Turn::kLead)
-    Lead(storage, *gate, write.table->id);
+  CommitBatch::Request request{.write = write, .transaction = transaction};
+  const auto [batch, is_first] = Join(*gate, request);
+  if (is_first) {
+    Lead(storage, write.table->id, *batch);
+  } else {
+    batch->ended.wait();
+  }
   if (request.failure) std::rethrow_exception(request.failure);
 }
 

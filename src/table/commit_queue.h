@@ -7,9 +7,9 @@ namespace thetis {
 
 class Storage;
 
-// Makes one write visible, durably. Writes to a table queue up; one of them, the leader, takes the
-// whole queue through one draft and one record, while the next queue gathers. Each still succeeds
-// or fails by itself.
+// Makes one write visible, durably. Writes that wait for a table's lock form a batch. The first
+// takes the lock, and then all of them through one draft and one record, while the next batch
+// gathers. Each still succeeds or fails by itself.
 void CommitThroughQueue(Storage& storage, const StagedWrite& write, const Transaction& transaction);
 
 }  // namespace thetis

@@ -4,13 +4,12 @@
 #include <memory>
 #include <mutex>
 #include <unordered_map>
-#include <vector>
 
 #include "table/row_moves.h"
 
 namespace thetis {
 
-struct CommitRequest;
+struct CommitBatch;
 
 // What the commits to one table share.
 struct TableGate {
@@ -18,10 +17,9 @@ struct TableGate {
   std::recursive_timed_mutex mutex;
   RowMoves moves;
 
-  // The writes that wait for the next leader (commit_queue.h).
-  std::mutex queue_mutex;
-  std::vector<CommitRequest*> queue;
-  bool has_leader = false;
+  // The writes that wait for the lock together, while more may join them (commit_queue.h).
+  std::mutex batch_mutex;
+  std::shared_ptr<CommitBatch> open_batch;
 };
 
 // Thread-safe.
