@@ -31,6 +31,10 @@ size_t BytesHeldBy(const StagedWrite& write) {
   return std::max<size_t>(bytes, kMaxInlineWeightBytes);
 }
 
+bool ReplacesRows(const StagedWrite& write) {
+  return write.table->schema->model == KeyModel::kUnique;
+}
+
 // Whether a sum may overflow, or a new key be refused. An UPDATE's rows meet no stored ones.
 bool MayFailAgainstKeys(const StagedWrite& write) {
   if (write.additions.empty() || !write.deletions.empty()) return false;
@@ -142,10 +146,9 @@ void WriteSet::Try(const StagedWrite& write, const TablePtr& base, TableWrites& 
 void WriteSet::Commit(const Transaction& transaction, const std::function<bool()>& stop) {
   for (auto& [table_id, writes] : tables_) {
     // A write may name the settled draft's rows and partitions, or replace a row that was read.
-    const auto replaces_rows = [&] {
-      return writes.pending.front().table->schema->model == KeyModel::kUnique;
-    };
-    if (!writes.settled && (!pinned_ || writes.created || !replaces_rows())) continue;
+    const bool may_replace_read_rows =
+        pinned_ && !writes.created && std::ranges::any_of(writes.pending, ReplacesRows);
+    if (!writes.settled && !may_replace_read_rows) continue;
     Settle(table_id, writes);
     writes.pending.push_back(writes.settled->Collapse());
   }
