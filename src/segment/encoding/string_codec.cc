@@ -17,9 +17,16 @@ namespace {
 constexpr uint8_t kText = 0;
 constexpr uint8_t kHexIds = 1;
 
-constexpr int kZstdLevel = 1;
 // A call to zstd costs microseconds, which fewer bytes cannot repay.
 constexpr size_t kMinBytesToCompress = 256;
+
+// On the short run of a sparse path, building Huffman tables takes much of the time and saves
+// little. A negative level only finds repeats.
+int ZstdLevelFor(size_t count, size_t bytes) {
+  constexpr size_t kShortCount = 512;
+  constexpr size_t kShortBytes = size_t{32} << 10;
+  return count < kShortCount && bytes < kShortBytes ? -1 : 1;
+}
 
 template <auto kCreate, auto kFree>
 auto* ThreadContext() {
@@ -51,9 +58,9 @@ void EncodePlain(std::span<const std::string_view> values, Bytes& out) {
   if (total >= kMinBytesToCompress) {
     // Too little room makes zstd fail, which is how a saving under an eighth is declined.
     Bytes compressed(total - (total / 8));
-    const size_t size =
-        ZSTD_compressCCtx(ThreadContext<ZSTD_createCCtx, ZSTD_freeCCtx>(), compressed.data(),
-                          compressed.size(), text.data(), total, kZstdLevel);
+    const size_t size = ZSTD_compressCCtx(ThreadContext<ZSTD_createCCtx, ZSTD_freeCCtx>(),
+                                          compressed.data(), compressed.size(), text.data(), total,
+                                          ZstdLevelFor(values.size(), total));
     if (ZSTD_isError(size) == 0) {
       PutSized({compressed.data(), size}, out);
       return;
