@@ -51,7 +51,7 @@ StatementResult StatementWrite::Finish() {
     own_writes_->Add(writer_->Release());
     own_writes_->Commit(*own_transaction_, IsCancelled());
   } else {
-    writer_->Commit(*own_transaction_);
+    writer_->Commit(*own_transaction_, IsCancelled());
   }
   open.set_has_surprise_commit(!context_.variables.autocommit());
   result.info = DescribeTransaction(*own_transaction_, "VISIBLE");

@@ -4,6 +4,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,11 @@ struct CommitBatch {
     std::exception_ptr failure;
   };
 
+  // Both are guarded by the gate's batch_mutex, until it is closed.
   std::vector<Request*> requests;
+  bool is_closed = false;
+  // Whether its leader gave up, so that the others must join another.
+  bool is_abandoned = false;
   // One call wakes every waiter, and none then needs a lock.
   std::promise<void> end;
   std::shared_future<void> ended = end.get_future().share();
@@ -66,32 +71,55 @@ std::pair<std::shared_ptr<CommitBatch>, bool> Join(TableGate& gate, CommitBatch:
   return {std::move(batch), is_first};
 }
 
-void Lead(Storage& storage, uint64_t table_id, CommitBatch& batch) {
-  std::vector<uint64_t> changed;
-  {
-    const TableLock lock(storage, table_id);
-    {
-      TableGate& gate = lock.gate();
-      const std::scoped_lock closing(gate.batch_mutex);
-      if (gate.open_batch.get() == &batch) gate.open_batch.reset();
-    }
-    changed = CommitAll(storage, lock, batch.requests);
+void Close(TableGate& gate, CommitBatch& batch) {
+  const std::scoped_lock lock(gate.batch_mutex);
+  batch.is_closed = true;
+  if (gate.open_batch.get() == &batch) gate.open_batch.reset();
+}
+
+void Lead(Storage& storage, uint64_t table_id, TableGate& gate, CommitBatch& batch,
+          const std::function<bool()>& stop) {
+  std::optional<TableLock> lock;
+  try {
+    lock.emplace(storage, table_id, stop);
+  } catch (...) {
+    Close(gate, batch);
+    batch.is_abandoned = true;
+    batch.end.set_value();
+    throw;
   }
+  Close(gate, batch);
+  const std::vector<uint64_t> changed = CommitAll(storage, *lock, batch.requests);
+  lock.reset();
   batch.end.set_value();
   storage.compactor().KeepUp(table_id, changed);
 }
 
+void Follow(TableGate& gate, CommitBatch& batch, CommitBatch::Request& request,
+            const std::function<bool()>& stop) {
+  while (batch.ended.wait_for(TableLock::kStopCheckInterval) != std::future_status::ready) {
+    if (!stop || !stop()) continue;
+    const std::scoped_lock lock(gate.batch_mutex);
+    if (batch.is_closed) continue;
+    std::erase(batch.requests, &request);
+    Fail(ErrorCode::kCancelled, "The statement was cancelled.");
+  }
+}
+
 }  // namespace
 
-void CommitThroughQueue(Storage& storage, const StagedWrite& write,
-                        const Transaction& transaction) {
+void CommitThroughQueue(Storage& storage, const StagedWrite& write, const Transaction& transaction,
+                        const std::function<bool()>& stop) {
   const std::shared_ptr<TableGate> gate = storage.gates().Of(write.table->id);
   CommitBatch::Request request{.write = write, .transaction = transaction};
-  const auto [batch, is_first] = Join(*gate, request);
-  if (is_first) {
-    Lead(storage, write.table->id, *batch);
-  } else {
-    batch->ended.wait();
+  while (true) {
+    const auto [batch, is_first] = Join(*gate, request);
+    if (is_first) {
+      Lead(storage, write.table->id, *gate, *batch, stop);
+    } else {
+      Follow(*gate, *batch, request, stop);
+    }
+    if (!batch->is_abandoned) break;
   }
   if (request.failure) std::rethrow_exception(request.failure);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "catalog/catalog.h"
 #include "table/staged_write.h"
 
@@ -9,7 +11,9 @@ class Storage;
 
 // Makes one write visible, durably. Writes that wait for a table's lock form a batch. The first
 // takes the lock, and then all of them through one draft and one record, while the next batch
-// gathers. Each still succeeds or fails by itself.
-void CommitThroughQueue(Storage& storage, const StagedWrite& write, const Transaction& transaction);
+// gathers. Each still succeeds or fails by itself. Until its batch has the lock, `stop` is asked
+// often whether to give up, with kCancelled.
+void CommitThroughQueue(Storage& storage, const StagedWrite& write, const Transaction& transaction,
+                        const std::function<bool()>& stop);
 
 }  // namespace thetis

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <future>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -377,6 +378,33 @@ TEST_F(RaceTest, AWriteSetConflictsOverAKeyOnlyIfItHasRead) {
     }
     EXPECT_EQ(table_.Read().at(key).first, reads ? 5 : 8);
   }
+}
+
+// Each write is first asked whether to stop once it is waiting: the first as its batch's leader.
+TEST_F(RaceTest, WritesThatWaitForTheLockCanBeStoppedOneByOne) {
+  std::array<std::atomic<bool>, 3> is_waiting{};
+  std::array<std::atomic<bool>, 3> must_stop{};
+  std::vector<std::future<void>> commits;
+  {
+    const TableLock lock(*table_.storage, table_.table()->id);
+    for (int64_t key = 0; key < 3; ++key) {
+      commits.push_back(std::async(std::launch::async, [&, key] {
+        table_.Prepare(Rows(key, key + 1, 9))
+            ->Commit(*table_.storage->catalog().Begin("d", ""), [&] {
+              is_waiting[key] = true;
+              is_waiting[key].notify_one();
+              return must_stop[key].load();
+            });
+      }));
+      is_waiting[key].wait(false);
+    }
+    for (const size_t key : {1, 0}) {
+      must_stop[key] = true;
+      EXPECT_THAT([&] { commits[key].get(); }, FailsWith(ErrorCode::kCancelled));
+    }
+  }
+  commits[2].get();
+  EXPECT_THAT(Firsts(), ElementsAre(1, 1, 9, 2, 2, 2));
 }
 
 TEST(KeyModelTest, APartialUpdateKeepsWhatItsSchemaDidNotHave) {

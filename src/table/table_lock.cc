@@ -1,7 +1,5 @@
 #include "table/table_lock.h"
 
-#include <chrono>
-
 #include "table/storage.h"
 #include "table/table_gate.h"
 
@@ -9,7 +7,6 @@ namespace thetis {
 
 TableLock::TableLock(Storage& storage, uint64_t table_id, const std::function<bool()>& stop)
     : storage_(storage), table_id_(table_id), gate_(storage.gates().Of(table_id)) {
-  constexpr std::chrono::milliseconds kStopCheckInterval{50};
   if (!stop) {
     gate_->mutex.lock();
     return;

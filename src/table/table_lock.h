@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -16,6 +17,8 @@ struct TableGate;
 // order of their ids. While it holds one, it commits writes only through a WriteSet.
 class TableLock {
  public:
+  static constexpr std::chrono::milliseconds kStopCheckInterval{50};
+
   // While it waits, `stop` is asked often whether to give up, with kCancelled.
   TableLock(Storage& storage, uint64_t table_id, const std::function<bool()>& stop = {});
   TableLock(const TableLock&) = delete;

@@ -230,8 +230,8 @@ uint64_t TableWriter::Finish() {
   return row_count_;
 }
 
-void TableWriter::Commit(const Transaction& transaction) {
-  CommitThroughQueue(storage_, Release(), transaction);
+void TableWriter::Commit(const Transaction& transaction, const std::function<bool()>& stop) {
+  CommitThroughQueue(storage_, Release(), transaction, stop);
 }
 
 }  // namespace thetis

@@ -53,8 +53,8 @@ class TableWriter {
   // The lowest AUTO_INCREMENT value that was made for them.
   std::optional<int64_t> first_generated_id() const { return computed_.first_id(); }
   // After Finish, one of these. Commit makes the write visible, durably; writes that wait for the
-  // same table share the work and the sync.
-  void Commit(const Transaction& transaction);
+  // same table share the work and the sync, and may be stopped as a TableLock is.
+  void Commit(const Transaction& transaction, const std::function<bool()>& stop = {});
   StagedWrite Release() { return std::move(staged_); }
 
  private:
