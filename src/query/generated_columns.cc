@@ -30,6 +30,7 @@ class InputLowering {
     if (HasSubquery(*syntax)) kNoSession.FailDependingOn("a subquery");
 
     std::vector<ScopeColumn> columns;
+    columns.reserve(schema_.columns.size());
     for (size_t i = 0; i < schema_.columns.size(); ++i) {
       columns.push_back({.name = schema_.columns[i].name, .read = [this, i] { return Read(i); }});
     }

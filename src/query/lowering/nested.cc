@@ -92,6 +92,7 @@ Term MakeMap(Terms keys, Terms values) {
 
 Term MakeStruct(const std::vector<std::string>& names, Terms fields) {
   std::vector<TypeField> types;
+  types.reserve(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) types.emplace_back(names[i], FieldTypeOf(fields[i]));
   return Construct("row", std::move(fields), NestedType(TypeId::kStruct, std::move(types)));
 }
