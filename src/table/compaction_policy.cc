@@ -33,18 +33,26 @@ uint64_t LiveBytes(const TabletSegment& entry) {
                                (1 - DeletedShare(entry)));
 }
 
+// What it takes to rewrite a segment, in bytes. Rows count too, as they may compress to nothing.
+uint64_t MergeCost(const TabletSegment& entry) {
+  constexpr uint64_t kBytesPerRow = 32;
+  return LiveBytes(entry) + ((entry.segment->row_count - entry.deleted.size()) * kBytesPerRow);
+}
+
 std::vector<TabletSegment> ChooseSmallest(std::span<const TabletSegment> segments, Limits limits) {
   if (segments.size() < limits.min_inputs) return {};
   std::vector<size_t> order(segments.size());
   std::ranges::iota(order, 0);
-  std::ranges::stable_sort(order, {}, [&](size_t index) { return LiveBytes(segments[index]); });
+  std::ranges::stable_sort(order, {}, [&](size_t index) { return MergeCost(segments[index]); });
   size_t count = 0;
-  uint64_t total = 0;
+  uint64_t bytes = 0;
+  uint64_t cost = 0;
   for (size_t taken = 1; taken <= order.size(); ++taken) {
-    const uint64_t largest = LiveBytes(segments[order[taken - 1]]);
-    total += largest;
-    if (total > limits.max_output_bytes) break;
-    if (taken >= limits.min_inputs && total >= 2 * largest) count = taken;
+    const TabletSegment& largest = segments[order[taken - 1]];
+    bytes += LiveBytes(largest);
+    cost += MergeCost(largest);
+    if (bytes > limits.max_output_bytes) break;
+    if (taken >= limits.min_inputs && cost >= 2 * MergeCost(largest)) count = taken;
   }
 
   order.resize(count);

@@ -13,13 +13,13 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-// Segments are numbered in order, and have 1,000 rows.
+// Segments are numbered in order, and have as many rows as bytes.
 std::vector<TabletSegment> SegmentsOf(const std::vector<uint64_t>& sizes, bool in_log = false) {
   std::vector<TabletSegment> segments;
   segments.reserve(sizes.size());
   for (const uint64_t size : sizes) {
     segments.emplace_back(std::make_shared<Segment>(
-        segments.size(), 1000, size, in_log ? std::make_shared<std::string>() : nullptr));
+        segments.size(), size, size, in_log ? std::make_shared<std::string>() : nullptr));
   }
   return segments;
 }
@@ -37,7 +37,7 @@ std::vector<uint64_t> Choose(const std::vector<uint64_t>& sizes, bool writes_are
 
 TEST(CompactionPolicyTest, ShedsDeletedRowsSoonerInAQuietPartition) {
   const auto choose = [](uint32_t deleted, bool is_changing) {
-    std::vector<TabletSegment> segments = SegmentsOf({10, 10});
+    std::vector<TabletSegment> segments = SegmentsOf({1000, 1000});
     std::vector<uint32_t> rows(deleted);
     std::ranges::iota(rows, 0);
     segments[1].deleted = RowBitmap::Of(rows);
@@ -47,6 +47,12 @@ TEST(CompactionPolicyTest, ShedsDeletedRowsSoonerInAQuietPartition) {
   EXPECT_THAT(choose(100, false), ElementsAre(1));
   EXPECT_THAT(choose(100, true), IsEmpty());
   EXPECT_THAT(choose(600, true), ElementsAre(1));
+}
+
+TEST(CompactionPolicyTest, LeavesManyRowsAloneHoweverWellTheyCompress) {
+  std::vector<TabletSegment> segments = SegmentsOf(std::vector<uint64_t>(5, 500));
+  segments.emplace_back(std::make_shared<Segment>(segments.size(), 60'000, 500));
+  EXPECT_THAT(IdsOf(ChooseForBackground(segments, {})), ElementsAre(0, 1, 2, 3, 4));
 }
 
 TEST(CompactionPolicyTest, WritersMergeOnlyWhatHasGotOutOfHand) {
