@@ -1,8 +1,6 @@
 #include "base/task_pool.h"
 
 #include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <exception>
@@ -11,8 +9,9 @@
 namespace thetis {
 
 void LowerThreadPriority() {
-  constexpr int kLowestNiceness = 19;
-  setpriority(PRIO_PROCESS, gettid(), kLowestNiceness);
+  // Unlike a high niceness, this makes way at once for a thread that wakes.
+  const sched_param none{};
+  sched_setscheduler(0, SCHED_IDLE, &none);
 }
 
 size_t CoreCount() {
