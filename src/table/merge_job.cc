@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <ranges>
 #include <utility>
 
@@ -27,7 +26,6 @@ using Readers = std::vector<std::shared_ptr<const SegmentReader>>;
 
 void Reserve(const Readers& readers, const MergeOptions& options, size_t limit,
              Reservation& memory) {
-  constexpr std::chrono::milliseconds kStopCheckInterval{50};
   size_t weight = 0;
   for (const auto& reader : readers) {
     for (const StripeInfo& stripe : reader->stripes()) weight += stripe.weight_bytes;
@@ -38,7 +36,7 @@ void Reserve(const Readers& readers, const MergeOptions& options, size_t limit,
     memory.Grow(bytes);
     return;
   }
-  while (!memory.TryGrow(bytes, kStopCheckInterval)) options.ThrowIfStopped();
+  while (!memory.TryGrow(bytes, TableLock::kStopCheckInterval)) options.ThrowIfStopped();
 }
 
 }  // namespace
